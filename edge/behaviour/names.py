@@ -1,0 +1,5 @@
+"""The behaviours. They are postures: no feeling or attention is inferred."""
+
+POSTURES = ("asking", "looking", "bowing", "boring", "standing")
+UNKNOWN = "unknown"
+BEHAVIOURS = (*POSTURES, UNKNOWN)

@@ -1,0 +1,1 @@
+"""The published method's joints, corrections and features."""
