@@ -4,6 +4,7 @@ import dataclasses
 import difflib
 import enum
 import math
+import os
 from pathlib import Path
 from typing import Any, Dict, Iterable, Type, TypeVar
 
@@ -46,7 +47,7 @@ def as_table(value: Any, folder: Path) -> Any:
     if isinstance(value, enum.Enum):
         return value.value
     if isinstance(value, Path):
-        return value.absolute().relative_to(folder.absolute()).as_posix()
+        return os.path.relpath(value, folder)
     return value
 
 
@@ -66,7 +67,7 @@ def _record(kind: Any, table: Dict[str, Any], prefix: str, folder: Path) -> Any:
 
 
 def _value(kind: Any, value: Any, name: str, folder: Path) -> Any:
-    arguments = getattr(kind, "__args__", ())
+    arguments: Any = getattr(kind, "__args__", ())
     if type(None) in arguments:  # Optional[...]: TOML has no null, so the value is there
         return _value(arguments[0], value, name, folder)
     if arguments:  # List[...]
@@ -87,7 +88,7 @@ def _value(kind: Any, value: Any, name: str, folder: Path) -> Any:
     return _scalar(kind, value, name)
 
 
-def _scalar(kind: type, value: Any, name: str) -> Any:
+def _scalar(kind: Any, value: Any, name: str) -> Any:
     if type(value) is int and kind in (float, str):  # fps = 5 and id = 101 mean what they say
         return kind(value)
     if type(value) is not kind or (kind is float and not math.isfinite(value)):

@@ -9,8 +9,10 @@ from edge.behaviour.probabilities import posture_probabilities
 from edge.errors import UserError
 from edge.models.manifest import SkeletonModel
 from edge.skeleton.features import FEATURE_COUNT, skeleton_features
+from edge.skeleton.joints import UPPER_BODY, seen
 
 HIDDEN_WIDTHS = (128, 64, 16)
+FEWEST_JOINTS = 2
 
 
 class SkeletonClassifier:
@@ -33,9 +35,10 @@ class SkeletonClassifier:
                 raise wrong_model
 
     def classify(self, joints: np.ndarray, picture_wh: Tuple[int, int]) -> np.ndarray:
-        """Skeletons (N, 18, 3) to probabilities (N, 5) for POSTURES."""
+        """Skeletons (N, 18, 3) to probabilities (N, 5) for POSTURES; all 0 where too little is seen."""
         values = skeleton_features(joints, picture_wh)
         for weight, bias in self._layers[:-1]:
             values = np.maximum(values @ weight + bias, 0)
         weight, bias = self._layers[-1]
-        return posture_probabilities(values @ weight + bias, self._behaviours)
+        probabilities = posture_probabilities(values @ weight + bias, self._behaviours)
+        return probabilities * (seen(joints[:, UPPER_BODY]).sum(axis=1, keepdims=True) >= FEWEST_JOINTS)

@@ -9,7 +9,8 @@ from edge.errors import UserError
 from edge.models.manifest import OnnxModel, PoseModel, output_names
 
 
-def read_graph(model: OnnxModel) -> onnx.ModelProto:
+def read_fp32_graph(model: OnnxModel) -> bytes:
+    """The serialised model. It may be stored as FP16, to halve its size; the back end picks the precision."""
     try:
         proto = onnx.load_model_from_string(model.file.read_bytes())
     except DecodeError as error:
@@ -21,16 +22,21 @@ def read_graph(model: OnnxModel) -> onnx.ModelProto:
     for name in output_names(model):
         if name not in given:
             raise UserError(f"{model.file}: has no output {name!r}, only {', '.join(given)}")
-    return proto
+    for output in list(proto.graph.output):
+        if output.name not in output_names(model):  # TensorRT would want memory for it
+            proto.graph.output.remove(output)
+    widen_to_fp32(proto)
+    return proto.SerializeToString()
 
 
 def widen_to_fp32(proto: onnx.ModelProto) -> None:
-    """Models are stored as FP16 to halve their size, but processors compute faster in FP32."""
     graph = proto.graph
     attributes = [attribute for node in graph.node for attribute in node.attribute]
     for tensor in [*graph.initializer, *(attribute.t for attribute in attributes)]:
         if tensor.data_type == TensorProto.FLOAT16:
-            tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float32), tensor.name))
+            tensor.CopyFrom(
+                numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float32), tensor.name)
+            )
     for attribute in attributes:
         if attribute.name == "to" and attribute.i == TensorProto.FLOAT16:
             attribute.i = TensorProto.FLOAT
@@ -43,7 +49,9 @@ def _check_input(model: OnnxModel, graph: onnx.GraphProto) -> None:
     weights = {tensor.name for tensor in graph.initializer}
     inputs = {value.name: value.type.tensor_type for value in graph.input if value.name not in weights}
     if list(inputs) != [model.input.name]:
-        raise UserError(f"{model.file}: takes {', '.join(inputs)}, but the manifest says {model.input.name!r}")
+        raise UserError(
+            f"{model.file}: takes {', '.join(inputs)}, but the manifest says {model.input.name!r}"
+        )
     tensor = inputs[model.input.name]
     if tensor.elem_type not in (TensorProto.FLOAT, TensorProto.FLOAT16):
         raise UserError(f"{model.file}: its input must be floating point")

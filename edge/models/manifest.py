@@ -49,7 +49,9 @@ class Input:
 
     def __post_init__(self) -> None:
         if len(self.mean) != 3 or len(self.std) != 3 or min(self.std) <= 0:
-            raise UserError("input.mean and input.std must each hold three numbers, and std none below or at 0")
+            raise UserError(
+                "input.mean and input.std must each hold three numbers, and std none below or at 0"
+            )
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,58 @@
+"""A live table of rooms, for a terminal."""
+
+from typing import Any, Dict, Tuple
+
+from rich import box
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from edge.behaviour.names import BEHAVIOURS
+from edge.publishing.subscriber import Message
+from edge.publishing.topics import STATUS
+
+_COUNTS = ("people", *BEHAVIOURS)
+
+
+class Board:
+    def __init__(self) -> None:
+        self._rooms: Dict[Tuple[str, str], Dict[str, Any]] = {}
+        self._live = Live(get_renderable=self.table, refresh_per_second=4)
+
+    def show(self, message: Message) -> None:
+        room = message.site, message.room
+        known = self._rooms.get(room, {})
+        if message.kind == STATUS:
+            state = message.payload.get("state")
+            # The last counts of a room that has stopped counting would pass for the present ones.
+            self._rooms[room] = {**(known if state == "running" else {}), "state": state}
+        elif known.get("state") in (None, "running"):
+            self._rooms[room] = {**message.payload, "state": known.get("state")}
+
+    def table(self) -> Table:
+        table = Table(box=box.SIMPLE_HEAD, padding=0, show_edge=False)
+        table.add_column("room", overflow="fold")
+        for name in ("state", "UTC"):
+            table.add_column(name, no_wrap=True)
+        for name in _COUNTS:
+            table.add_column(name, justify="right", no_wrap=True)
+        for room, fields in sorted(
+            self._rooms.copy().items()
+        ):  # a copy, since rich draws from its own thread
+            clock = str(fields.get("time", ""))[11:19]
+            cells = "/".join(room), fields.get("state"), clock, *(fields.get(name) for name in _COUNTS)
+            table.add_row(*map(_plain, cells))
+        return table
+
+    def __enter__(self) -> "Board":
+        self._live.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._live.stop()
+
+
+def _plain(value: object) -> Text:
+    """What arrives over MQTT is neither markup nor a terminal's escape code."""
+    text = "" if value is None else str(value)[:130]
+    return Text("".join(character if character.isprintable() else "?" for character in text))

@@ -1,0 +1,17 @@
+"""`classroom-edge run`"""
+
+import argparse
+import os
+import threading
+
+from edge.capture.sources import parse_source
+from edge.config import Config
+from edge.daemon import run_daemon
+from edge.schema import read_toml
+
+
+def main(arguments: argparse.Namespace) -> int:
+    os.environ.pop("DISPLAY", None)  # one forwarded over SSH breaks the CSI camera's EGL
+    config = read_toml(arguments.config, Config)
+    run_daemon(config, parse_source(config.camera, arguments.config.parent), stop=threading.Event())
+    return 0

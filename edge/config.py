@@ -1,0 +1,76 @@
+"""The config file's keys and defaults. docs/config.md explains them."""
+
+import enum
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Optional
+
+from edge.publishing.topics import check_level
+from edge.schema import between
+
+
+class BackendName(enum.Enum):
+    AUTO = "auto"
+    TENSORRT = "tensorrt"
+    ONNXRUNTIME = "onnxruntime"
+
+
+class Precision(enum.Enum):
+    FP16 = "fp16"
+    FP32 = "fp32"
+
+
+class Classifier(enum.Enum):
+    IMAGE = "image"
+    SKELETON = "skeleton"
+
+
+@dataclass(frozen=True)
+class Room:
+    site: str
+    id: str
+
+    def __post_init__(self) -> None:
+        check_level("room.site", self.site)
+        check_level("room.id", self.id)
+
+
+@dataclass(frozen=True)
+class Camera:
+    source: str = "csi://0"
+    loop: bool = False
+    width: int = between(160, 4096, default=1920)
+    height: int = between(120, 4096, default=1080)
+    fps: int = between(1, 120, default=30)
+    upside_down: bool = False
+
+
+@dataclass(frozen=True)
+class Mqtt:
+    url: str
+    username: Optional[str] = None
+    password_file: Optional[Path] = None
+    ca_file: Optional[Path] = None
+
+
+@dataclass(frozen=True)
+class Storage:
+    dir: Path = Path("/var/lib/classroom-edge")
+
+
+@dataclass(frozen=True)
+class Analysis:
+    models: Optional[Path] = None
+    backend: BackendName = BackendName.AUTO
+    precision: Precision = Precision.FP16
+    classifier: Classifier = Classifier.IMAGE
+    fps: int = between(1, 60, default=5)
+
+
+@dataclass(frozen=True)
+class Config:
+    room: Room
+    mqtt: Mqtt
+    camera: Camera = Camera()
+    storage: Storage = Storage()
+    analysis: Analysis = Analysis()

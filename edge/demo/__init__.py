@@ -1,0 +1,1 @@
+"""What the demo brings along: a broker and a scene."""

@@ -1,0 +1,1 @@
+"""Runs a model on windows of a picture, on TensorRT or on ONNX Runtime."""

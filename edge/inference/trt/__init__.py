@@ -1,0 +1,1 @@
+"""The TensorRT back end. Imported only where TensorRT is used."""

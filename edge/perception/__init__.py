@@ -1,0 +1,1 @@
+"""The two networks: who is where, and how they sit."""

@@ -1,0 +1,57 @@
+"""Finds the people in a picture."""
+
+import cv2
+import numpy as np
+
+from edge.errors import BadPicture, UserError
+from edge.geometry import sizes
+from edge.inference import windows
+from edge.inference.backend import Backend, Picture
+from edge.models.manifest import BoxFormat, DetectorModel
+from edge.people import People
+
+MOST_PEOPLE = 500
+
+
+class Detector:
+    def __init__(self, backend: Backend, model: DetectorModel) -> None:
+        self._model, self.network = model, backend.load(model)
+
+    def find(self, picture: Picture) -> People:
+        """Boxes and scores, the surest first."""
+        model = self._model
+        window = windows.whole_picture(picture.size_wh, model.input)
+        outputs = self.network.run(picture, window)
+        boxes, scores = outputs[model.outputs.boxes], outputs[model.outputs.scores]
+        self._check_shapes(boxes, scores)
+
+        scores = scores[0, :, model.person_class]
+        likely = np.flatnonzero(scores > model.threshold)
+        boxes, scores = self._as_corners(boxes[0, likely]), scores[likely]
+        best = self._best_of_each_person(boxes, scores)
+        if len(best) > MOST_PEOPLE:
+            raise BadPicture(f"shows {len(best)} people, and the limit is {MOST_PEOPLE}")
+
+        corners = windows.to_picture(boxes[best].reshape(1, -1, 2), window)
+        boxes = np.clip(corners, 0, picture.size_wh).reshape(-1, 4).astype(np.float32)
+        in_picture = sizes(boxes).min(axis=1) >= 1  # and not in the padding beside it
+        return People.boxes_only(boxes[in_picture], scores[best][in_picture])
+
+    def _as_corners(self, boxes: np.ndarray) -> np.ndarray:
+        if self._model.box_format is BoxFormat.CORNERS:
+            return boxes
+        centre, half = boxes[:, :2], boxes[:, 2:] / 2
+        return np.hstack([centre - half, centre + half])
+
+    def _best_of_each_person(self, boxes: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        rectangles = np.hstack([boxes[:, :2], sizes(boxes)])
+        kept = cv2.dnn.NMSBoxes(rectangles.tolist(), scores.tolist(), 0, self._model.nms_iou)
+        return np.array(kept, int).reshape(-1)
+
+    def _check_shapes(self, boxes: np.ndarray, scores: np.ndarray) -> None:
+        person_class = self._model.person_class
+        if scores.ndim != 3 or boxes.shape != (1, scores.shape[1], 4) or scores.shape[2] <= person_class:
+            raise UserError(
+                f"{self._model.file}: gives boxes {boxes.shape} and scores {scores.shape}, "
+                f"but a detector must give (1, K, 4) and (1, K, at least {person_class + 1})"
+            )

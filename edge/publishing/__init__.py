@@ -1,0 +1,1 @@
+"""Per-second counts, and their way over MQTT."""

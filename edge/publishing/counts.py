@@ -1,0 +1,73 @@
+"""From each analysed frame's behaviours to one `counts` record a second."""
+
+import math
+from collections import Counter
+from datetime import datetime, timezone
+from typing import Callable, Dict, List, Sequence, Union
+
+import numpy as np
+
+from edge.behaviour.names import BEHAVIOURS
+
+Payload = Dict[str, Union[str, int, bool]]
+
+
+class Tally:
+    """Gathers frames into seconds, and hands each second's record to `emit`.
+
+    Frames are timed by a clock that never jumps. `clock_offset_s` says how far Unix time is ahead of it now.
+    """
+
+    def __init__(
+        self, boot: str, clock_offset_s: Callable[[], float], emit: Callable[[Payload], None]
+    ) -> None:
+        self._boot, self._clock_offset_s, self._emit = boot, clock_offset_s, emit
+        self._first_offset_s = clock_offset_s()  # aligns our seconds with the wall clock's
+        self._seq = 0
+        self._second = -math.inf
+        self._frames: List[List[int]] = []
+
+    def add(self, time_s: float, behaviours: Sequence[str]) -> None:
+        """A frame that comes after its second was finished counts in the next, so none is emitted twice."""
+        self.advance_to(time_s)
+        count = Counter(behaviours)
+        self._frames.append([count[name] for name in BEHAVIOURS])
+
+    def advance_to(self, time_s: float) -> None:
+        """Finishes the second being gathered, if `time_s` is past it."""
+        second = self._turn(time_s, 1)
+        if second > self._second:
+            self.finish()
+            self._second = second
+
+    def finish(self) -> None:
+        """A second with no frame has no record: missing is not zero."""
+        frames, self._frames = self._frames, []
+        if not frames:
+            return
+        counts = _most_typical(frames)
+        clock_jump_s = round(self._clock_offset_s() - self._first_offset_s)
+        began = datetime.fromtimestamp(self._second + clock_jump_s, timezone.utc)
+        record: Payload = {
+            "time": began.strftime("%Y-%m-%dT%H:%M:%SZ"),
+            "boot": self._boot,
+            "seq": self._seq,
+            "people": sum(counts),
+            **dict(zip(BEHAVIOURS, counts)),
+            "frames": len(frames),
+        }
+        self._seq += 1
+        self._emit(record)
+
+    def next_turn_s(self, time_s: float, fps: int) -> float:
+        """When the frame after one at `time_s` is due. Turns divide the seconds, so that none is left out."""
+        return (self._turn(time_s, fps) + 1) / fps - self._first_offset_s
+
+    def _turn(self, time_s: float, per_second: int) -> int:
+        return math.floor((time_s + self._first_offset_s) * per_second + 1e-4)
+
+
+def _most_typical(frames: List[List[int]]) -> List[int]:
+    """The frame nearest to the median, the latest on a tie. Unlike the medians themselves, it adds up."""
+    distances = np.abs(frames - np.median(frames, axis=0)).sum(axis=1)
+    return frames[np.flatnonzero(distances == distances.min())[-1]]

@@ -1,0 +1,73 @@
+"""Makes the counts hold still: follows boxes by position alone, and averages what is seen in each over time.
+
+A track holds no appearance and no number, and lasts only while its person is in view.
+"""
+
+import math
+
+import numpy as np
+
+from edge.people import People
+from edge.skeleton.joints import seen
+from edge.tracking.matching import match
+
+# Each average forgets exponentially, with a time constant in seconds, so the frame rate does not matter.
+PRESENCE_S, POSTURE_S, JOINTS_S = 1.5, 0.6, 0.3
+# Presence is the share of recent time in which a person was found. The gap between these stops flicker.
+COUNTED_FROM, FORGOTTEN_BELOW = 0.55, 0.15
+LONGEST_GAP_S = 3.0  # after a longer one, such as a camera fault, the old tracks say nothing
+
+
+class Tracker:
+    def __init__(self) -> None:
+        self._time_s = -math.inf
+        self._tracks = People.nobody()
+        self._presence = np.zeros(0)
+        self._counted = np.zeros(0, bool)
+
+    def update(self, found: People, time_s: float) -> People:
+        """Takes one frame's people, and returns those who are in the room."""
+        elapsed_s, self._time_s = time_s - self._time_s, time_s
+        if elapsed_s > LONGEST_GAP_S:  # with nothing else to go by, this frame is believed as it is
+            self._tracks, self._presence, self._counted = (
+                found,
+                np.ones(len(found)),
+                np.ones(len(found), bool),
+            )
+            return found
+
+        rows, columns = match(self._tracks.boxes, found.boxes, self._counted)
+        newcomers = found[np.setdiff1d(np.arange(len(found)), columns)]
+        tracks = _averaged(self._tracks, rows, found[columns], elapsed_s) + newcomers
+
+        weight = _weight(elapsed_s, PRESENCE_S)
+        presence = self._presence * (1 - weight)
+        presence[rows] += weight
+        # One sighting is never enough, however slow the frames.
+        presence = np.append(presence, np.full(len(newcomers), min(weight, COUNTED_FROM / 2)))
+        counted = np.append(self._counted, np.zeros(len(newcomers), bool)) | (presence >= COUNTED_FROM)
+
+        kept = presence >= np.where(counted, FORGOTTEN_BELOW, weight / 4)
+        self._tracks, self._presence, self._counted = tracks[kept], presence[kept], counted[kept]
+        return self._tracks[self._counted]
+
+
+def _averaged(tracks: People, rows: np.ndarray, again: People, elapsed_s: float) -> People:
+    """The tracks, moved towards the people who were seen `again` at `rows`."""
+    boxes, scores, joints = tracks.boxes.copy(), tracks.scores.copy(), np.zeros_like(tracks.joints)
+    boxes[rows], scores[rows] = again.boxes, again.scores
+
+    # The method's moving average. A joint that is not seen now stays removed, and a new one starts afresh.
+    before = tracks.joints[rows]
+    blended = before + _weight(elapsed_s, JOINTS_S) * (again.joints - before)
+    joints[rows] = np.where((seen(before) & seen(again.joints))[..., None], blended, again.joints)
+
+    # The posture of somebody out of sight fades away, so that they soon count as unknown.
+    weight = _weight(elapsed_s, POSTURE_S)
+    postures = tracks.postures * (1 - weight)
+    postures[rows] += weight * again.postures
+    return People(boxes, scores, joints, postures)
+
+
+def _weight(elapsed_s: float, time_constant_s: float) -> float:
+    return 1 - math.exp(-elapsed_s / time_constant_s)

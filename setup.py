@@ -1,0 +1,48 @@
+import re
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+HERE = Path(__file__).parent
+# JetPack brings its own numpy and OpenCV. pip's would hide them, and with them the CSI camera.
+NOT_JETSON = "'tegra' not in platform_release"
+JETSON = "'tegra' in platform_release"
+
+setup(
+    name="classroom-edge",
+    version=re.findall(r'__version__ = "(.+)"', (HERE / "edge/__init__.py").read_text(encoding="utf-8"))[0],
+    description="Counts postures in a classroom on an NVIDIA Jetson, and publishes the counts over MQTT",
+    long_description=(HERE / "README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    python_requires=">=3.6",
+    packages=[*find_packages(include=["edge", "edge.*"]), "edge.engines"],
+    package_dir={"edge.engines": "engines"},
+    package_data={
+        "edge.demo": ["scene.jpg"],
+        "edge.engines": ["*.toml", "*.onnx", "*.npz", "*.md"],
+        "edge.inference.trt": ["windows.cu"],
+    },
+    entry_points={"console_scripts": ["classroom-edge = edge.commands.main:main"]},
+    install_requires=[
+        "amqtt>=0.11.3,<0.13; python_version >= '3.10'",
+        "dataclasses; python_version < '3.7'",
+        "numpy>=1.17,!=1.19.5",  # 1.19.5 dies of an illegal instruction on Jetsons
+        f"numpy<2; {JETSON}",  # JetPack's OpenCV is built against numpy 1
+        "onnx>=1.11",
+        "onnx<1.12; python_version < '3.7'",  # the last with a wheel
+        "onnxruntime>=1.10",
+        f"opencv-python-headless>=4.1,<5; python_version >= '3.7' and {NOT_JETSON}",
+        f"opencv-python-headless>=4.1,<4.6; python_version < '3.7' and {NOT_JETSON}",
+        "paho-mqtt>=1.6,<3",
+        "pillow>=8.4",
+        f"pycuda; {JETSON}",
+        "rich>=12",
+        "tomli>=1.2",
+        "tomli-w>=0.4",
+        "tqdm>=4.60",
+    ],
+    extras_require={
+        "test": ["hypothesis", "psutil", "pytest", "scipy"],
+        "lint": ["mypy>=2.5,<2.6", "ruff>=0.17,<0.18"],
+    },
+)
