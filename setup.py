@@ -43,6 +43,16 @@ setup(
     ],
     extras_require={
         "test": ["hypothesis", "psutil", "pytest", "scipy"],
+        "training": [
+            "huggingface-hub",
+            "matplotlib",
+            "pyyaml",
+            "safetensors",
+            "scipy",
+            "torch>=2.6",
+            "transformers>=5",
+        ],
+        "labelling": ["timm"],
         "lint": ["mypy>=2.5,<2.6", "ruff>=0.17,<0.18"],
     },
 )

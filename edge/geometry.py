@@ -15,6 +15,11 @@ def areas(boxes: np.ndarray) -> np.ndarray:
     return sizes(boxes).prod(axis=1)
 
 
+def grown(boxes: np.ndarray, share: float) -> np.ndarray:
+    """With a margin all round, of this share of each box's longer side."""
+    return boxes + share * sizes(boxes).max(axis=1, keepdims=True) * [-1, -1, 1, 1]
+
+
 def shared_areas(these: np.ndarray, those: np.ndarray) -> np.ndarray:
     """(N, 4) and (M, 4) to (N, M)."""
     a, b = these.T[:, :, None], those.T[:, None, :]

@@ -35,6 +35,13 @@ class People:
     def nobody(cls) -> "People":
         return cls.boxes_only(np.zeros((0, 4), np.float32), np.zeros(0, np.float32))
 
+    def updated(self, rows: np.ndarray, others: "People") -> "People":
+        """A copy, with `others` in the place of these rows."""
+        arrays = [array.copy() for array in vars(self).values()]
+        for array, new in zip(arrays, vars(others).values()):
+            array[rows] = new
+        return People(*arrays)
+
     def __len__(self) -> int:
         return len(self.scores)
 

@@ -1,9 +1,11 @@
 """From a frame to the people in it and their behaviours.
 
-It does no I/O and reads no clock, so a recording always replays to the same result.
+Its results depend on the frames and their times alone, so a recording always replays to the same result.
 """
 
 from typing import List, NamedTuple
+
+import numpy as np
 
 from edge.behaviour.skeleton_classifier import SkeletonClassifier
 from edge.behaviour.verdict import name_behaviours
@@ -14,8 +16,10 @@ from edge.inference.backend import Backend
 from edge.models.manifest import Models
 from edge.people import People
 from edge.perception.detector import Detector
+from edge.perception.lookout import Lookout
 from edge.perception.pose import PoseEstimator
 from edge.skeleton.correction import correct
+from edge.stopwatch import Stopwatch
 from edge.tracking.tracker import Tracker
 
 
@@ -41,16 +45,27 @@ class Pipeline:
 
     def __init__(self, networks: Networks) -> None:
         self._networks = networks
+        self._lookout = Lookout(networks.detector, networks.pose)
         self._tracker = Tracker()
+        self.stopwatch = Stopwatch()
 
     def analyse(self, frame: Frame) -> Sighting:
-        networks = self._networks
+        networks, lap = self._networks, self.stopwatch.lap
+        self.stopwatch.start()
         picture = networks.backend.upload(frame.pixels)
-        people = networks.detector.find(picture)
-        people = networks.pose.describe(picture, people)
+        lap("upload")
+        self._lookout.find(frame, picture, expected=self._tracker.present().boxes)
+        lap("detector")
+        people = self._lookout.describe(frame, picture)
+        lap("pose")
         people = correct(people)
+        lap("correction")
         people = self._tracker.update(people, frame.time_s)
-        postures = (
-            networks.skeleton.classify(people.joints, frame.size_wh) if networks.skeleton else people.postures
-        )
-        return Sighting(people, name_behaviours(postures, people.boxes))
+        lap("tracking")
+        behaviours = name_behaviours(self._postures(people, frame), people.boxes)
+        lap("behaviour")
+        return Sighting(people, behaviours)
+
+    def _postures(self, people: People, frame: Frame) -> np.ndarray:
+        classifier = self._networks.skeleton
+        return classifier.classify(people.joints, frame.size_wh) if classifier else people.postures

@@ -42,7 +42,8 @@ class Finished:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             env={**os.environ, **environment},
-            timeout=900, check=False,
+            timeout=900,
+            check=False,
         )
         self.code, self.stdout, self.stderr = (
             result.returncode,

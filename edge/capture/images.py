@@ -1,5 +1,6 @@
 """Reads an image as a viewer would show it. Pillow does it, since OpenCV fills in a cut-off file silently."""
 
+import warnings
 from pathlib import Path
 
 import cv2
@@ -13,6 +14,7 @@ FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")
 SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
 
 Image.MAX_IMAGE_PIXELS = None  # check_size is stricter, and says so more plainly
+warnings.filterwarnings("ignore", module="PIL")  # what matters among them is raised, too
 
 
 def is_image(path: Path) -> bool:

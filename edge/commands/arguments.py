@@ -28,8 +28,11 @@ def build_parser() -> argparse.ArgumentParser:
         ("analyse", "analyse images and videos, and write JSON Lines", _analyse),
         ("watch", "follow rooms from a terminal", _watch),
         ("build-engines", "turn ONNX and Darknet models into TensorRT engines", _build_engines),
+        ("benchmark", "time the pipeline beside stock YOLOv4", _benchmark),
     ):
-        add_arguments(commands.add_parser(name, help=summary, description=summary.capitalize() + "."))
+        add_arguments(
+            commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+        )
     return parser
 
 
@@ -87,6 +90,17 @@ def _build_engines(parser: argparse.ArgumentParser) -> None:
     )
     darknet.add_argument("--size", type=_size, metavar="WxH", help="the input's size (default: the .cfg's)")
     darknet.add_argument("--person-class", type=_whole(0, 10000), metavar="N", help="default: 0")
+
+
+def _benchmark(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "videos", nargs="*", type=Path, metavar="VIDEO", help="a lesson to time in steady state"
+    )
+    parser.add_argument(
+        "--rounds", type=_whole(1, 100000), default=10, help="for each class size (default: 10)"
+    )
+    parser.add_argument("--peer-cfg", type=Path, metavar="FILE", help="yolov4.cfg (default: download it)")
+    _pipeline_options(parser)
 
 
 def _model_options(parser: argparse.ArgumentParser) -> None:

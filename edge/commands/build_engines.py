@@ -10,6 +10,7 @@ from edge.commands.arguments import analysis_settings
 from edge.errors import UserError
 from edge.inference.choice import open_backend
 from edge.models import darknet
+from edge.models.darknet_cfg import Weights
 from edge.models.manifest import MANIFEST, SHIPPED, Manifest, load_models, read_manifest, write_manifest
 from edge.models.stock import stock_files
 from edge.perception.detector import Detector
@@ -49,6 +50,6 @@ def _convert(arguments: argparse.Namespace, folder: Optional[Path], state_dir: P
     )
     # Its own name, so that no model of the user's is overwritten.
     onnx_file = folder / f"{cfg.stem}-darknet.onnx"
-    detector = darknet.convert(cfg, weights, onnx_file, arguments.size, arguments.person_class or 0)
+    detector = darknet.convert(cfg, Weights(weights), onnx_file, arguments.size, arguments.person_class or 0)
     write_manifest(folder, replace(earlier, detector=detector) if earlier else Manifest(detector=detector))
     log.info("Converted %s into %s", weights.name, onnx_file)

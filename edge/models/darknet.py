@@ -24,7 +24,7 @@ UNSUPPORTED_OPTIONS = (
 
 def convert(
     cfg: Path,
-    weights: Path,
+    weights: Weights,
     onnx_file: Path,
     size_wh: Optional[Tuple[int, int]] = None,
     person_class: int = 0,
@@ -36,7 +36,7 @@ def convert(
         raise UserError(f"YOLOv4's width and height are multiples of 32 up to 4096, not {width}x{height}")
     takes = Input("pixels", mean=[0.0] * 3, std=[255.0] * 3, width=width, height=height, padding=127)
 
-    translator = _Translator(takes, Weights(weights), person_class)
+    translator = _Translator(takes, weights, person_class)
     for layer in layers:
         translator.add(layer)
     if not translator.boxes:

@@ -4,21 +4,31 @@ import cv2
 import numpy as np
 
 from edge.errors import BadPicture, UserError
-from edge.geometry import sizes
+from edge.geometry import iou, sizes
 from edge.inference import windows
 from edge.inference.backend import Backend, Picture
 from edge.models.manifest import BoxFormat, DetectorModel
 from edge.people import People
 
 MOST_PEOPLE = 500
+FAINT = 1 / 3  # of the model's threshold
+SAME_PLACE = 0.4  # overlap
+NOWHERE = np.zeros((0, 4))
 
 
 class Detector:
     def __init__(self, backend: Backend, model: DetectorModel) -> None:
         self._model, self.network = model, backend.load(model)
 
-    def find(self, picture: Picture) -> People:
-        """Boxes and scores, the surest first."""
+    def find(self, picture: Picture, expected: np.ndarray = NOWHERE) -> People:
+        """Boxes and scores, the surest first. Where a person is `expected`, a fainter sign will do."""
+        threshold = self._model.threshold
+        if not len(expected):
+            return self._above(threshold, picture)
+        found = self._above(FAINT * threshold, picture)
+        return found[_are_credible(found.boxes, found.scores > threshold, expected)]
+
+    def _above(self, threshold: float, picture: Picture) -> People:
         model = self._model
         window = windows.whole_picture(picture.size_wh, model.input)
         outputs = self.network.run(picture, window)
@@ -26,11 +36,12 @@ class Detector:
         self._check_shapes(boxes, scores)
 
         scores = scores[0, :, model.person_class]
-        likely = np.flatnonzero(scores > model.threshold)
+        likely = np.flatnonzero(scores > threshold)
         boxes, scores = self._as_corners(boxes[0, likely]), scores[likely]
         best = self._best_of_each_person(boxes, scores)
-        if len(best) > MOST_PEOPLE:
-            raise BadPicture(f"shows {len(best)} people, and the limit is {MOST_PEOPLE}")
+        people = np.count_nonzero(scores[best] > model.threshold)
+        if people > MOST_PEOPLE:
+            raise BadPicture(f"shows {people} people, and the limit is {MOST_PEOPLE}")
 
         corners = windows.to_picture(boxes[best].reshape(1, -1, 2), window)
         boxes = np.clip(corners, 0, picture.size_wh).reshape(-1, 4).astype(np.float32)
@@ -55,3 +66,13 @@ class Detector:
                 f"{self._model.file}: gives boxes {boxes.shape} and scores {scores.shape}, "
                 f"but a detector must give (1, K, 4) and (1, K, at least {person_class + 1})"
             )
+
+
+def _are_credible(boxes: np.ndarray, sure: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """The sure boxes, and for each expected person whom those leave out, the faint one that fits best."""
+    credible = sure.copy()
+    if len(boxes):
+        overlap = iou(expected, boxes)
+        left_out = (overlap * sure).max(axis=1) < SAME_PLACE
+        credible[overlap.argmax(axis=1)[left_out & (overlap.max(axis=1) >= SAME_PLACE)]] = True
+    return credible

@@ -4,9 +4,10 @@ from typing import Tuple
 
 import numpy as np
 
-from edge.geometry import iou, sizes
+from edge.geometry import grown, iou
 
 LEAST_OVERLAP = 0.25
+STRIDE = 0.25  # boxes are grown by this, since somebody who walks may leave theirs between two frames
 
 
 def match(known: np.ndarray, found: np.ndarray, established: np.ndarray) -> Tuple[np.ndarray, np.ndarray]:
@@ -15,7 +16,7 @@ def match(known: np.ndarray, found: np.ndarray, established: np.ndarray) -> Tupl
     The best overlap goes first, and `established` people before newcomers, so that a stray second box on a
     person cannot take their place and be counted beside them.
     """
-    overlap = iou(_with_room_to_move(known), _with_room_to_move(found))
+    overlap = iou(grown(known, STRIDE), grown(found, STRIDE))
     rows, columns = np.nonzero(overlap >= LEAST_OVERLAP)
     best_first = np.argsort(-overlap[rows, columns] - 0.2 * established[rows], kind="mergesort")
     partner_of, taken = {}, set()
@@ -24,9 +25,3 @@ def match(known: np.ndarray, found: np.ndarray, established: np.ndarray) -> Tupl
             partner_of[row] = column
             taken.add(column)
     return np.array(list(partner_of), int), np.array(list(partner_of.values()), int)
-
-
-def _with_room_to_move(boxes: np.ndarray) -> np.ndarray:
-    """Somebody who walks may leave their own box between two analysed frames."""
-    margins = sizes(boxes).max(axis=1, keepdims=True) / 4
-    return boxes + margins * [-1, -1, 1, 1]

@@ -12,9 +12,9 @@ from edge.skeleton.joints import seen
 from edge.tracking.matching import match
 
 # Each average forgets exponentially, with a time constant in seconds, so the frame rate does not matter.
-PRESENCE_S, POSTURE_S, JOINTS_S = 1.5, 0.6, 0.3
+PRESENCE_S, POSTURE_S, JOINTS_S = 2.0, 0.35, 0.3
 # Presence is the share of recent time in which a person was found. The gap between these stops flicker.
-COUNTED_FROM, FORGOTTEN_BELOW = 0.55, 0.15
+COUNTED_FROM, FORGOTTEN_BELOW = 0.7, 0.1
 LONGEST_GAP_S = 3.0  # after a longer one, such as a camera fault, the old tracks say nothing
 
 
@@ -49,6 +49,9 @@ class Tracker:
 
         kept = presence >= np.where(counted, FORGOTTEN_BELOW, weight / 4)
         self._tracks, self._presence, self._counted = tracks[kept], presence[kept], counted[kept]
+        return self.present()
+
+    def present(self) -> People:
         return self._tracks[self._counted]
 
 
@@ -63,9 +66,9 @@ def _averaged(tracks: People, rows: np.ndarray, again: People, elapsed_s: float)
     joints[rows] = np.where((seen(before) & seen(again.joints))[..., None], blended, again.joints)
 
     # The posture of somebody out of sight fades away, so that they soon count as unknown.
-    weight = _weight(elapsed_s, POSTURE_S)
-    postures = tracks.postures * (1 - weight)
-    postures[rows] += weight * again.postures
+    postures = tracks.postures * (1 - _weight(elapsed_s, PRESENCE_S))
+    before = tracks.postures[rows]
+    postures[rows] = before + _weight(elapsed_s, POSTURE_S) * (again.postures - before)
     return People(boxes, scores, joints, postures)
 
 

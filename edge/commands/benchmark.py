@@ -1,0 +1,75 @@
+"""`classroom-edge benchmark`"""
+
+import argparse
+import resource
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Dict
+
+from rich import box, print
+from rich.table import Table
+from rich.text import Text
+
+from edge.benchmark import measure
+from edge.benchmark.arithmetic import gflop_for_one_input
+from edge.benchmark.crowd import crowd
+from edge.benchmark.peer import peer_model
+from edge.capture.frame import Frame
+from edge.commands.arguments import analysis_settings
+from edge.errors import BadPicture, UserError, one_line
+from edge.inference.choice import open_backend
+from edge.machine import is_jetson
+from edge.models.manifest import load_models
+from edge.models.stock import STOCK, fetch
+from edge.pipeline import Networks, Pipeline
+
+CLASS_SIZES = (15, 40, 150)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    settings, state_dir = analysis_settings(arguments)
+    models = load_models(settings.models)
+    cfg = arguments.peer_cfg or fetch(STOCK["yolov4"][0], state_dir / "downloads")
+    with open_backend(settings, state_dir) as backend, tempfile.TemporaryDirectory() as folder:
+        networks = Networks(backend, models, settings.classifier)
+        print(Text(backend.description + (f"; {_power_mode()}" if is_jetson() else "")))
+        print(f"Peak memory before the peer is loaded: {_peak_memory_mb(networks):.0f} MB")
+
+        yolov4 = peer_model(cfg, Path(folder))
+        detector, pose = gflop_for_one_input(models.detector), gflop_for_one_input(models.pose)
+        print(f"GFLOP: {detector:.1f} + {pose:.2f} a person, so {detector + 40 * pose:.1f} for 40")
+        print(f"GFLOP of the peer: {gflop_for_one_input(yolov4):.1f}")
+
+        peer = measure.Peer(backend, yolov4)
+        timings = {
+            f"fresh {n}": measure.fresh_frames(networks, peer, n, arguments.rounds) for n in CLASS_SIZES
+        }
+        for video in arguments.videos:
+            try:
+                timings[video.name] = measure.steady_state(networks, peer, video, settings.fps)
+            except BadPicture as error:
+                raise UserError(f"{video}: {error}") from error
+    print(_table(timings))
+    return 0
+
+
+def _table(timings: Dict[str, measure.Timing]) -> Table:
+    table = Table("ms a frame", box=box.SIMPLE_HEAD, padding=0, show_edge=False)
+    for name in timings:
+        table.add_column(Text(name), justify="right", overflow="fold")
+    columns = list(timings.values())
+    table.add_row("people found", *(f"{timing.people:.0f}" for timing in columns))
+    for stage in columns[0].seconds:
+        table.add_row(stage, *(f"{1000 * timing.seconds[stage]:.2f}" for timing in columns))
+    table.add_row("times the peer's speed", *(f"{timing.times_the_peers_speed:.2f}" for timing in columns))
+    return table
+
+
+def _peak_memory_mb(networks: Networks) -> float:
+    Pipeline(networks).analyse(Frame(crowd(max(CLASS_SIZES)), 0.0))
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def _power_mode() -> str:
+    return one_line(subprocess.run(["nvpmodel", "-q"], stdout=subprocess.PIPE, check=False).stdout.decode())

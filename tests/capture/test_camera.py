@@ -1,0 +1,164 @@
+import os
+import re
+import signal
+import subprocess
+import time
+from contextlib import closing
+from multiprocessing import active_children
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from edge.capture import camera as camera_module
+from edge.capture.camera import LiveCamera
+from edge.capture.sources import Stream, csi_pipeline, has_gstreamer, parse_source, rtsp_pipeline
+from edge.config import Camera
+from edge.errors import UserError
+from tests.mosquitto import accepts, free_port
+from tests.support import wait_until, write_video
+
+needs_gstreamer = pytest.mark.skipif(
+    not has_gstreamer(), reason="needs an OpenCV with GStreamer, such as Debian's"
+)
+
+
+def opened(text, **settings):
+    camera = Camera(str(text), **settings)
+    return closing(LiveCamera(parse_source(camera, Path()), camera))
+
+
+def next_frame(camera):
+    frames = []
+    wait_until(lambda: frames.append(camera.newest(0.2)) or frames[-1] is not None)
+    return frames[-1]
+
+
+@pytest.fixture
+def clock_video(tmp_path):
+    """Each frame's brightness is its time, in fiftieths of a second."""
+    return write_video(
+        tmp_path / "clock.avi", [np.full((48, 64, 3), 2 * n, np.uint8) for n in range(75)], fps=25
+    )
+
+
+@pytest.fixture
+def rtsp_camera():
+    port = free_port()
+    server = subprocess.Popen(
+        ["/usr/bin/python3", str(Path(__file__).with_name("rtsp_server.py")), str(port)]
+    )
+    wait_until(lambda: accepts(port) or server.poll() is not None)
+    if server.poll() is not None:
+        pytest.skip("needs Debian's python3-gi and gir1.2-gst-rtsp-server-1.0")
+    yield f"rtsp://admin:s3cret@127.0.0.1:{port}/room", server
+    server.kill()
+    server.wait()
+
+
+def test_a_slow_reader_gets_the_newest_frame_stamped_at_capture(clock_video):
+    with opened(clock_video) as camera:
+        first = next_frame(camera)
+        time.sleep(1.5)
+        asked_s = time.monotonic()
+        second = next_frame(camera)
+    assert asked_s - 0.1 <= second.time_s <= time.monotonic()
+    assert (second.pixels.mean() - first.pixels.mean()) / 50 == pytest.approx(
+        second.time_s - first.time_s, abs=0.3
+    )
+
+
+def test_a_video_ends_unless_it_loops(tmp_path):
+    video = write_video(tmp_path / "short.avi", [np.zeros((48, 64, 3), np.uint8)] * 5, fps=25)
+    with opened(video) as once, opened(video, loop=True) as looping:
+        next_frame(once), next_frame(looping)
+        time.sleep(1)
+        wait_until(lambda: once.newest(0.2) is None and once.ended)
+        assert next_frame(looping).size_wh == (64, 48) and once.fault is None
+
+
+def test_a_camera_hung_from_the_ceiling_is_turned(tmp_path):
+    pixels = np.random.RandomState(0).randint(0, 256, (20, 30, 3), np.uint8)
+    cv2.imwrite(str(tmp_path / "still.png"), pixels)
+    with opened(tmp_path / "still.png", upside_down=True) as camera:
+        np.testing.assert_array_equal(next_frame(camera).pixels, pixels[::-1, ::-1])
+
+
+@pytest.mark.parametrize(
+    ("mishap", "fault"), [(signal.SIGSTOP, "sends no frames"), (signal.SIGKILL, "crashed")]
+)
+def test_a_reader_that_hangs_or_dies_is_replaced(clock_video, monkeypatch, mishap, fault):
+    monkeypatch.setattr(camera_module, "STALLED_S", 0.5)
+    with opened(clock_video, loop=True) as camera:
+        next_frame(camera)
+        os.kill(active_children()[0].pid, mishap)
+        wait_until(lambda: camera.newest(0.2) is None and camera.fault)
+        assert fault in camera.fault
+        next_frame(camera)
+        assert camera.fault is None and len(active_children()) == 1
+    assert not active_children()
+
+
+def test_rtsp_delivers_and_its_password_is_never_logged(rtsp_camera, caplog):
+    url, server = rtsp_camera
+    with opened(url) as camera:
+        assert next_frame(camera).size_wh == (320, 240)
+        server.kill()
+        wait_until(lambda: camera.newest(0.2) is None and camera.fault)
+    assert "Camera rtsp://127.0.0.1" in caplog.text and "s3cret" not in caplog.text
+
+
+@needs_gstreamer
+def test_gstreamer_delivers_the_size_asked_for_in_bgr():
+    with opened("test://red", width=640, height=360) as camera:
+        frame = next_frame(camera)
+    assert frame.size_wh == (640, 360)
+    np.testing.assert_allclose(frame.pixels[9, 9], [0, 0, 255], atol=8)
+
+
+def off_the_jetson(pipeline):
+    """NVIDIA's elements, replaced by the ordinary ones that do the same."""
+    pipeline = pipeline.replace("nvarguscamerasrc sensor-id=1", "videotestsrc is-live=true")
+    pipeline = pipeline.replace("(memory:NVMM)", "").replace("nvvidconv", "videoconvert")
+    return closing(LiveCamera(Stream("test", pipeline, cv2.CAP_GSTREAMER), Camera()))
+
+
+@needs_gstreamer
+def test_gstreamer_takes_the_csi_pipeline():
+    with off_the_jetson(csi_pipeline(1, Camera(width=1280, height=720))) as camera:
+        assert next_frame(camera).size_wh == (1280, 720)
+
+
+@needs_gstreamer
+def test_gstreamer_takes_the_rtsp_pipeline_with_an_awkward_password(rtsp_camera):
+    with off_the_jetson(rtsp_pipeline(rtsp_camera[0].replace("s3cret", 'a" ! b\\'))) as camera:
+        assert next_frame(camera).size_wh == (320, 240)
+
+
+@pytest.mark.skipif(has_gstreamer(), reason="needs pip's OpenCV")
+def test_pips_opencv_is_named_as_the_reason_for_no_gstreamer():
+    with opened("test://ball") as camera:
+        wait_until(lambda: camera.newest(0.2) is None and camera.fault)
+        assert "uninstall pip's opencv-python" in camera.fault
+
+
+@given(st.text())
+def test_a_url_stays_inside_its_quotes(text):
+    assert re.match(r'rtspsrc location="rtsp://[^"\\\s]*" protocols=tcp', rtsp_pipeline(f"rtsp://{text}"))
+
+
+@pytest.mark.parametrize("url", ["rtsp://me:p@s/3cret@cam:554/live", "rtsp://cam:554/live?password=3cret"])
+def test_a_cameras_name_holds_no_secret(url):
+    assert parse_source(Camera(url), Path()).name == "rtsp://cam:554"
+
+
+@pytest.mark.parametrize(
+    "text", ["csi://0 ! filesink location=x", "csi://", "http://me:3cret@cam/", "gone.mp4"]
+)
+def test_what_is_no_source_is_refused(text):
+    with pytest.raises(UserError, match="the camera's source") as refusal:
+        parse_source(Camera(text), Path())
+    assert "3cret" not in str(refusal.value)

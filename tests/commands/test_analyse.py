@@ -1,0 +1,44 @@
+import shutil
+
+from edge.behaviour.names import BEHAVIOURS
+from edge.demo.scene import SCENE, SEATS
+from tests.support import Finished, write_video
+
+
+def test_bad_files_get_a_line_each_and_the_rest_of_the_batch_is_done(tmp_path):
+    folder = tmp_path / "第 1 课"
+    (folder / "deeper").mkdir(parents=True)
+    (tmp_path / "bare").mkdir()
+    shutil.copy(str(SCENE), str(folder / "deeper" / "good one.JPG"))
+    bad = {"cut.jpg": SCENE.read_bytes()[:9000], "empty.png": b"", "text.jpg": b"hello", "text.mp4": b"hello"}
+    for name, content in {**bad, "._good.jpg": b"macOS", "notes.txt": b"hello"}.items():
+        (folder / name).write_bytes(content)
+
+    run = Finished("analyse", tmp_path / "gone.jpg", tmp_path / "bare", folder)
+
+    causes = ["no such file", "holds no image", "is cut off", "is empty", "is not an image", "is not a video"]
+    errors = run.stderr.splitlines()
+    assert run.code == 1 and len(errors) == len(causes) and all(map(str.__contains__, errors, causes))
+    (line,) = run.lines
+    assert line["source"] == str(folder / "deeper" / "good one.JPG") and len(line["people"]) == len(SEATS)
+    person = line["people"][0]
+    assert len(person["box"]) == 4 and len(person["joints"]) == 18 and person["behaviour"] in BEHAVIOURS
+
+
+def test_a_video_gives_counts_and_replays_to_the_same_result(scene, tmp_path):
+    video = write_video(tmp_path / "lesson.avi", [scene] * 25, fps=10)
+    first, again = Finished("analyse", video), Finished("analyse", video)
+    assert first.code == 0 and first.stdout == again.stdout
+    summary = [(line["seq"], line["time"][-3:], line["people"], line["frames"]) for line in first.lines]
+    assert summary == [(0, "00Z", 9, 5), (1, "01Z", 9, 5), (2, "02Z", 9, 3)]
+
+
+def test_a_video_can_give_people_at_another_rate_with_the_published_classifier(scene, tmp_path):
+    video = write_video(tmp_path / "lesson.avi", [scene] * 10, fps=10)
+    run = Finished("analyse", video, "--report", "people", "--fps", 2, "--classifier", "skeleton")
+    assert [(line["time_s"], len(line["people"])) for line in run.lines] == [(0, 9), (0.5, 9)]
+
+
+def test_a_wrong_option_or_model_folder_gets_one_line(tmp_path):
+    assert "--fps: must be a whole number" in Finished("analyse", SCENE, "--fps", "nan").complaint
+    assert "manifest.toml: No such file" in Finished("analyse", SCENE, "--models", tmp_path).complaint
