@@ -12,7 +12,7 @@ def centres(boxes: np.ndarray) -> np.ndarray:
 
 
 def areas(boxes: np.ndarray) -> np.ndarray:
-    return sizes(boxes).prod(axis=1)
+    return (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
 
 
 def grown(boxes: np.ndarray, share: float) -> np.ndarray:

@@ -32,7 +32,7 @@ def read_image(path: Path) -> np.ndarray:
         raise BadPicture(f"is not an image in any of the formats {', '.join(FORMATS)}") from error
     except PermissionError as error:
         raise BadPicture(error.strerror) from error
-    except (OSError, SyntaxError, ValueError) as error:
+    except (OSError, EOFError, RuntimeError, SyntaxError, ValueError) as error:  # each decoder has its own
         raise BadPicture(f"is cut off or damaged: {one_line(error)}") from error
 
 

@@ -37,7 +37,7 @@ class Detector:
 
         scores = scores[0, :, model.person_class]
         likely = np.flatnonzero(scores > threshold)
-        boxes, scores = self._as_corners(boxes[0, likely]), scores[likely]
+        boxes, scores = self._as_corners(boxes[0].take(likely, axis=0)), scores[likely]
         best = self._best_of_each_person(boxes, scores)
         people = np.count_nonzero(scores[best] > model.threshold)
         if people > MOST_PEOPLE:

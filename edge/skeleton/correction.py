@@ -18,19 +18,17 @@ def correct(found: People) -> People:
     """Takes each box with the skeleton that came from it, the surest first. Returns a row for each head."""
     people = _without_twins(found)
     has_skeleton = seen(people.joints).any(axis=1)
-    skeletons = people[has_skeleton]
-    own = np.where(has_skeleton, has_skeleton.cumsum() - 1, NO_SKELETON)
-    taken = assign_skeletons(people.boxes, skeletons.joints, own)
+    own = np.where(has_skeleton, np.arange(len(people)), NO_SKELETON)
+    taken = assign_skeletons(people.boxes, people.joints, own)
+    joints, postures = people.joints[taken], people.postures[taken]
+    joints[taken == NO_SKELETON] = postures[taken == NO_SKELETON] = 0  # one more head, but no more is known
+    heads = People(people.boxes, people.scores, remove_stray_joints(joints, people.boxes), postures)
 
-    bare = taken == NO_SKELETON
-    paired = replace(skeletons[taken[~bare]], boxes=people.boxes[~bare], scores=people.scores[~bare])
-    unclaimed = skeletons[np.setdiff1d(np.arange(len(skeletons)), taken)]
-    heads = (
-        paired
-        + replace(unclaimed, boxes=bounds(unclaimed.joints))
-        + People.boxes_only(people.boxes[bare], people.scores[bare])
-    )
-    return replace(heads, joints=remove_stray_joints(heads.joints, heads.boxes))
+    unclaimed = set(own.tolist()) - set(taken.tolist()) - {NO_SKELETON}
+    if unclaimed:  # each is a head too, in the box around its own joints
+        skeletons = people[sorted(unclaimed)]
+        heads += replace(skeletons, boxes=bounds(skeletons.joints))
+    return heads
 
 
 def assign_skeletons(boxes: np.ndarray, skeletons: np.ndarray, own: np.ndarray) -> np.ndarray:
@@ -44,7 +42,7 @@ def assign_skeletons(boxes: np.ndarray, skeletons: np.ndarray, own: np.ndarray) 
     owners = owners[inside(skeletons[own[owners]], boxes[owners]).any(axis=1)]
     taken[owners] = own[owners]
 
-    free = np.ones(len(skeletons), bool)
+    free = seen(skeletons).sum(axis=1) > 0
     free[own[owners]] = False
     for box in np.flatnonzero(taken == NO_SKELETON) if free.any() else ():
         joints_inside = inside(skeletons, boxes[box]).sum(axis=1) * free
@@ -65,16 +63,24 @@ def _without_twins(people: People) -> People:
     The other is dropped if one box lies within the other, since that is one person found twice. If not, it
     stays with no skeleton: somebody is there, but the pose network looked at their neighbour.
     """
-    shared = shared_areas(people.boxes, people.boxes)
-    surer, other = np.nonzero(np.triu(shared > 0, 1))
-    a, b = people.joints[surer], people.joints[other]
-    in_both = seen(a) & seen(b)
-    apart = (np.hypot(a[..., 0] - b[..., 0], a[..., 1] - b[..., 1]) * in_both).sum(axis=1)
-    side, area = sizes(people.boxes).max(axis=1), areas(people.boxes)
-    near = SAME_BODY_DISTANCE * np.minimum(side[surer], side[other])
-    twins = (in_both.sum(axis=1) >= SAME_BODY_JOINTS) & (apart < near * in_both.sum(axis=1))
-    nested = shared[surer, other] > NESTED * np.minimum(area[surer], area[other])
+    boxes = people.boxes
+    shared = shared_areas(boxes, boxes)
+    surer, other = np.nonzero(shared > 0)
+    surer, other = surer[surer < other], other[surer < other]
+    side = sizes(boxes).max(axis=1)
+    twins = _are_one_body(people.joints[surer], people.joints[other], np.minimum(side[surer], side[other]))
+    if not twins.any():
+        return people
 
-    rows = np.arange(len(people))
-    joints = keep_only(people.joints, ~np.isin(rows, other[twins])[:, None])
-    return replace(people, joints=joints)[~np.isin(rows, other[twins & nested])]
+    surer, other, area = surer[twins], other[twins], areas(boxes)
+    nested = shared[surer, other] > NESTED * np.minimum(area[surer], area[other])
+    joints, kept = people.joints.copy(), np.ones(len(people), bool)
+    joints[other], kept[other[nested]] = 0, False
+    return replace(people, joints=joints)[kept]
+
+
+def _are_one_body(these: np.ndarray, those: np.ndarray, body_sizes: np.ndarray) -> np.ndarray:
+    in_both = seen(these) & seen(those)
+    count, gap = in_both.sum(axis=1), these - those
+    apart = (np.hypot(gap[..., 0], gap[..., 1]) * in_both).sum(axis=1)
+    return (count >= SAME_BODY_JOINTS) & (apart < SAME_BODY_DISTANCE * body_sizes * count)

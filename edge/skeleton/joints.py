@@ -34,7 +34,9 @@ def seen(joints: np.ndarray) -> np.ndarray:
 
 def keep_only(joints: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """Marks every joint outside the mask `wanted` as not seen."""
-    return np.where(wanted[..., None], joints, np.float32(0))
+    kept = joints.copy()
+    kept[~wanted] = 0
+    return kept
 
 
 def inside(joints: np.ndarray, boxes: np.ndarray) -> np.ndarray:

@@ -70,4 +70,4 @@ def test_a_box_that_was_given_its_neighbours_skeleton_is_a_head_with_no_posture(
 
 def test_the_head_count_is_the_skeletons_and_the_boxes_that_took_none():
     heads = correct(people_at(LEFT, skeletons=[skeleton_in(FAR)]))
-    assert heads.boxes.round().tolist() == [[510, 10, 590, 90], list(LEFT)]
+    assert heads.boxes.round().tolist() == [list(LEFT), [510, 10, 590, 90]]
