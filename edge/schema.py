@@ -5,6 +5,8 @@ import difflib
 import enum
 import math
 import os
+import re
+import unicodedata
 from pathlib import Path
 from typing import Any, Dict, Iterable, Type, TypeVar
 
@@ -15,7 +17,12 @@ from edge.errors import UserError
 Record = TypeVar("Record")
 
 LARGEST_FILE_BYTES = 1 << 20
-_KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
+_KIND_NAMES = {
+    bool: "true or false",
+    int: "a whole number, unquoted",
+    float: "a number, unquoted",
+    str: "text in quotes",
+}
 
 
 def between(low: float, high: float, default: Any = dataclasses.MISSING) -> Any:
@@ -28,14 +35,14 @@ def read_toml(path: Path, kind: Type[Record]) -> Record:
     try:
         if path.stat().st_size > LARGEST_FILE_BYTES:
             raise UserError("is over 1 MiB, too large for a settings file")
-        table = tomli.loads(path.read_text(encoding="utf-8-sig"))
-        return _record(kind, table, "", path.absolute().parent)
+        text = path.read_text(encoding="utf-8-sig")
+        return _record(kind, tomli.loads(text), "", path.absolute().parent)
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise UserError(f"{path}: is not UTF-8 text; save it as UTF-8") from error
     except tomli.TOMLDecodeError as error:
-        raise UserError(f"{path}: is not valid TOML: {error}") from error
+        raise UserError(f"{path}: is not valid TOML: {error}{_lookalike_in(text)}") from error
     except UserError as error:
         raise UserError(f"{path}: {error}") from error
 
@@ -103,6 +110,12 @@ def _check_range(field: "dataclasses.Field[Any]", value: Any, name: str) -> None
         low, high = field.metadata["range"]
         if not low <= value <= high:
             raise UserError(f"{name} must be from {low:g} to {high:g}, not {value:g}")
+
+
+def _lookalike_in(text: str) -> str:
+    """Word processors and web pages swap these in for plain spaces and quotes, and the eye cannot tell."""
+    found = re.search("[\u00a0\u200b\u2018\u2019\u201c\u201d\u3000]", text)
+    return f"; the file holds a {unicodedata.name(found[0]).lower()}, so retype that" if found else ""
 
 
 def _suggestion(key: str, known: Iterable[str]) -> str:
