@@ -6,6 +6,7 @@ with open_backend(settings, state_dir) as backend:
 """
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from typing import Any, Dict, NamedTuple, Tuple
 
 import numpy as np
@@ -27,12 +28,14 @@ class Network(ABC):
     engine_s = 0.0  # how long the engine itself has run in all, as against our code around it
 
     def run(self, picture: Picture, windows: np.ndarray) -> Outputs:
-        """Shows the network one or more windows (see windows.py) of the picture."""
-        starts = range(0, len(windows), self.largest_batch)
-        batches = [self._run_batch(picture, windows[start : start + self.largest_batch]) for start in starts]
-        if len(batches) == 1:
-            return batches[0]
-        return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+        """Shows the network one or more windows (see windows.py). The next run may overwrite the outputs."""
+        if len(windows) <= self.largest_batch:
+            return self._run_batch(picture, windows)
+        parts = defaultdict(list)
+        for start in range(0, len(windows), self.largest_batch):
+            for name, rows in self._run_batch(picture, windows[start : start + self.largest_batch]).items():
+                parts[name].append(rows.copy())
+        return {name: np.concatenate(rows) for name, rows in parts.items()}
 
     @abstractmethod
     def _run_batch(self, picture: Picture, windows: np.ndarray) -> Outputs: ...

@@ -47,12 +47,10 @@ class Engine(Network):
         began = time.perf_counter()
         if not self._calls.start(self._gpu.stream.handle):
             raise UserError(f"{self._model.file}: TensorRT cannot run it: {LOGGER.take_errors()}")
-        arriving = {name: buffer.fetch(count) for name, buffer in self._outputs.items()}
+        outputs = {name: buffer.fetch(count) for name, buffer in self._outputs.items()}
         self._gpu.stream.synchronize()
         self.engine_s += time.perf_counter() - began
-        return {
-            name: np.array(rows) for name, rows in arriving.items()
-        }  # the next run overwrites the buffers
+        return outputs
 
     def close(self) -> None:
         """Frees everything now, while the CUDA context is still current; the context before its engine."""

@@ -8,6 +8,8 @@ import pycuda.driver as cuda
 
 from edge.errors import UserError, one_line
 
+_PART_BYTES = 1 << 20
+
 
 class Buffer:
     """An array in pinned host memory, and its twin on the GPU."""
@@ -18,9 +20,14 @@ class Buffer:
         self._stream = stream
 
     def send(self, rows: np.ndarray) -> None:
-        """Starts to copy `rows` to the beginning of the twin."""
-        self.host[: len(rows)] = rows
-        cuda.memcpy_htod_async(self.device, self.host[: len(rows)], self._stream)
+        """Starts to copy `rows` to the beginning of the twin. Each part travels while the next is staged."""
+        row_bytes = self.host.strides[0]
+        rows_a_part = _PART_BYTES // row_bytes
+        for start in range(0, len(rows), rows_a_part):
+            part = rows[start : start + rows_a_part]
+            staged = self.host[start : start + len(part)]
+            staged[:] = part
+            cuda.memcpy_htod_async(int(self.device) + start * row_bytes, staged, self._stream)
 
     def fetch(self, rows: int) -> np.ndarray:
         """Starts to copy the first rows back. They have arrived once the stream is synchronised."""
