@@ -31,7 +31,7 @@ setup(
         "onnx>=1.11",
         "onnx<1.12; python_version < '3.7'",  # the last with a wheel
         "onnxruntime>=1.10",
-        f"opencv-python-headless>=4.1,<5; python_version >= '3.7' and {NOT_JETSON}",
+        f"opencv-python-headless>=4.7,<5; python_version >= '3.7' and {NOT_JETSON}",
         f"opencv-python-headless>=4.1,<4.6; python_version < '3.7' and {NOT_JETSON}",
         "paho-mqtt>=1.6,<3",
         "pillow>=8.4",

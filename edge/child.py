@@ -1,34 +1,48 @@
 """A child process for work that may hang or run out of memory, and so must be killable from outside."""
 
-import contextlib
-import multiprocessing
 import os
-import signal
-from multiprocessing.connection import Connection
+import subprocess
+import sys
+from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe
 from typing import Any, Callable
 
 
 class Child:
-    """Runs `work(pipe, *arguments)`. Reading `pipe` raises EOFError once the child is gone."""
+    """Runs `work(pipe, *arguments)`, whose paths must be absolute. Once it is gone, `pipe` raises EOFError.
+
+    It is a new interpreter, since neither CUDA nor GStreamer survives a fork. multiprocessing's own would
+    run the caller's main script again, take Ctrl-C for itself, and die in a folder that it may not enter.
+    """
 
     def __init__(self, work: Callable[..., None], *arguments: Any) -> None:
-        context = multiprocessing.get_context("spawn")  # neither CUDA nor GStreamer survives a fork
-        self.pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_enter, args=(work, far_end, *arguments), daemon=True)
-        self._process.start()
-        far_end.close()
+        self.pipe, far_end = Pipe()
+        with far_end:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", __name__, str(far_end.fileno())],
+                pass_fds=[far_end.fileno()],
+                cwd="/",
+                env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+                stdin=subprocess.DEVNULL,
+                stdout=2,  # drivers print, and our stdout holds results
+                start_new_session=True,
+            )
+        self.pipe.send((work, arguments))
 
     def stop(self, grace_s: float = 0.0) -> None:
         """Hangs up, and kills the child unless it ends within `grace_s`."""
         self.pipe.close()
-        self._process.join(grace_s)
-        if self._process.pid and self._process.is_alive():
-            os.kill(self._process.pid, signal.SIGKILL)
-            self._process.join()
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(grace_s)
+        self.process.kill()
+        self.process.wait()
 
 
-def _enter(work: Callable[..., None], pipe: Connection, *arguments: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    os.dup2(2, 1)  # drivers print to stdout, which holds the parent's results
-    with contextlib.suppress(EOFError, ConnectionError):  # the parent hung up
+def _serve(pipe: Connection) -> None:
+    with suppress(EOFError, ConnectionError):  # the parent hung up
+        work, arguments = pipe.recv()
         work(pipe, *arguments)
+
+
+if __name__ == "__main__":
+    _serve(Connection(int(sys.argv[1])))

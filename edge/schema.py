@@ -91,7 +91,7 @@ def _value(kind: Any, value: Any, name: str, folder: Path) -> Any:
             raise UserError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
         return kind(value)
     if kind is Path:
-        return folder / Path(_scalar(str, value, name)).expanduser()
+        return folder / os.path.expanduser(_scalar(str, value, name))
     return _scalar(kind, value, name)
 
 

@@ -1,5 +1,6 @@
 """What every picture file is held to before it is decoded."""
 
+import os
 from pathlib import Path
 
 from edge.errors import BadPicture
@@ -9,12 +10,20 @@ LONGEST_SIDE = 16384
 
 
 def check_file(path: Path) -> None:
-    if not path.exists():
-        raise BadPicture("no such file")
-    if not path.is_file():
-        raise BadPicture("is not a file")
-    if path.stat().st_size == 0:
-        raise BadPicture("is empty")
+    try:
+        if path.exists() and not (path.is_file() or path.is_dir()):
+            raise BadPicture("is not a file")
+        with path.open("rb") as file:
+            if not file.read(1):
+                raise BadPicture("is empty")
+    except IsADirectoryError as error:
+        raise BadPicture(
+            "holds no image or video" if os.access(path, os.R_OK) else "permission denied"
+        ) from error
+    except FileNotFoundError as error:
+        raise BadPicture("no such file") from error
+    except OSError as error:
+        raise BadPicture(str(error.strerror).lower()) from error
 
 
 def check_size(width: int, height: int) -> None:

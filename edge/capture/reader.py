@@ -15,11 +15,12 @@ import numpy as np
 
 from edge.capture.images import is_image, read_image
 from edge.capture.sources import Source, Stream, has_gstreamer
-from edge.capture.videos import Video, fourcc, retrieve
+from edge.capture.videos import Video, retrieve
 from edge.config import Camera
 from edge.errors import BadPicture
 
 Arrivals = Iterator[Callable[[], np.ndarray]]  # yields as each frame arrives; the call gives its pixels
+_MJPG = int.from_bytes(b"MJPG", "little")
 
 
 class FrameFollows(NamedTuple):
@@ -64,14 +65,14 @@ def _from_stream(stream: Stream, camera: Camera) -> Arrivals:
     if stream.api == cv2.CAP_GSTREAMER and not has_gstreamer():
         raise BadPicture(
             f"needs GStreamer, which the OpenCV in {Path(cv2.__file__).parent} lacks; "
-            "uninstall pip's opencv-python or opencv-python-headless, so that the system's is used"
+            "use the system's OpenCV (JetPack's, or python3-opencv), and uninstall pip's opencv-python"
         )
     capture = cv2.VideoCapture(stream.address, stream.api)
     try:
         if not capture.isOpened():
             raise BadPicture("will not open")
         if stream.api in (cv2.CAP_V4L2, cv2.CAP_ANY):
-            capture.set(cv2.CAP_PROP_FOURCC, fourcc("MJPG"))  # raw 1080p is too much for USB 2
+            capture.set(cv2.CAP_PROP_FOURCC, _MJPG)  # raw 1080p is too much for USB 2
             capture.set(cv2.CAP_PROP_FRAME_WIDTH, camera.width)
             capture.set(cv2.CAP_PROP_FRAME_HEIGHT, camera.height)
             capture.set(cv2.CAP_PROP_FPS, camera.fps)

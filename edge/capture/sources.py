@@ -1,5 +1,6 @@
 """From the config's camera.source to something that OpenCV can open."""
 
+import os
 import re
 from pathlib import Path
 from typing import NamedTuple, Union
@@ -41,12 +42,12 @@ def parse_source(camera: Camera, folder: Path) -> Source:
         return Stream(f"webcam {text}", int(text), cv2.CAP_ANY)
     if text.startswith(("/dev/video", "/dev/v4l/")):
         return Stream(text, text, cv2.CAP_V4L2)
-    if "://" in text:
+    path = Path(folder, os.path.expanduser(text)).absolute()
+    if path.is_file():
+        return path
+    if re.search(r"[:@?]", text):  # a mistyped URL, which may hold a password and so is not repeated
         raise UserError(f"the camera's source must be one of {_FORMS}")
-    path = folder / Path(text).expanduser()
-    if not path.is_file():
-        raise UserError(f"{path}: the camera's source is not a file that exists")
-    return path
+    raise UserError(f"{path}: the camera's source is not a file that exists")
 
 
 def csi_pipeline(sensor: int, camera: Camera) -> str:
@@ -85,5 +86,5 @@ def _gstreamer(name: str, pipeline: str) -> Stream:
 def _without_secrets(url: str) -> str:
     """Scheme and host alone: cameras take passwords before the host, in the path and in the query."""
     scheme, rest = url.split("://", 1)
-    host = re.split(r"[/?#]", rest.rpartition("@")[2])[0]
-    return f"{scheme}://{host}"
+    host = re.fullmatch(r"(?:[^/?#]*@)?([^@/?#]+)(?:[/?#][^@]*)?", rest)  # fails where a stray @ leaves doubt
+    return f"{scheme}://{host[1] if host else '...'}"

@@ -4,13 +4,14 @@ import argparse
 import json
 import sys
 from pathlib import Path
-from typing import Iterator, List
+from typing import Iterator
 
 from tqdm import tqdm
 
+from edge.capture.folders import files_in
 from edge.capture.frame import Frame
 from edge.capture.images import is_image, read_image
-from edge.capture.videos import Video, is_video
+from edge.capture.videos import Video
 from edge.commands.arguments import analysis_settings
 from edge.errors import BadPicture
 from edge.inference.choice import open_backend
@@ -22,7 +23,7 @@ from edge.reports import REPORTS, Line
 def main(arguments: argparse.Namespace) -> int:
     settings, state_dir = analysis_settings(arguments)
     models = load_models(settings.models)
-    files = [file for path in arguments.paths for file in _files_in(path)]
+    files = [file for path in arguments.paths for file in files_in(path)]
     failed = False
     with open_backend(settings, state_dir) as backend:
         networks = Networks(backend, models, settings.classifier)
@@ -38,21 +39,7 @@ def main(arguments: argparse.Namespace) -> int:
     return int(failed)
 
 
-def _files_in(path: Path) -> List[Path]:
-    """A folder's images and videos, at any depth. Hidden files, like macOS's ._photo.jpg, are left out."""
-    files = sorted(
-        file
-        for file in (path.rglob("*") if path.is_dir() else ())
-        if (is_image(file) or is_video(file))
-        and not file.is_dir()
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    )
-    return files or [path]
-
-
 def _frames(file: Path, fps: int, progress: tqdm) -> Iterator[Frame]:
-    if file.is_dir():
-        raise BadPicture("holds no image or video")
     if is_image(file):
         yield Frame(read_image(file), 0.0)
         return

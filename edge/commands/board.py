@@ -1,6 +1,6 @@
 """A live table of rooms, for a terminal."""
 
-from typing import Any, Dict, Tuple
+from typing import Any, Callable, Dict, Tuple
 
 from rich import box
 from rich.live import Live
@@ -15,7 +15,8 @@ _COUNTS = ("people", *BEHAVIOURS)
 
 
 class Board:
-    def __init__(self) -> None:
+    def __init__(self, is_current: Callable[[], bool] = lambda: True) -> None:
+        self._is_current = is_current
         self._rooms: Dict[Tuple[str, str], Dict[str, Any]] = {}
         self._live = Live(get_renderable=self.table, refresh_per_second=4)
 
@@ -36,9 +37,9 @@ class Board:
             table.add_column(name, no_wrap=True)
         for name in _COUNTS:
             table.add_column(name, justify="right", no_wrap=True)
-        for room, fields in sorted(
-            self._rooms.copy().items()
-        ):  # a copy, since rich draws from its own thread
+        rooms = self._rooms.copy() if self._is_current() else {}  # rich draws from another thread
+        # Rooms in trouble come first, so that a short terminal hides only healthy ones.
+        for room, fields in sorted(rooms.items(), key=lambda item: (item[1]["state"] == "running", item[0])):
             clock = str(fields.get("time", ""))[11:19]
             cells = "/".join(room), fields.get("state"), clock, *(fields.get(name) for name in _COUNTS)
             table.add_row(*map(_plain, cells))

@@ -6,13 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Optional
 
+import numpy as np
+
+from edge.capture.images import read_image
 from edge.commands.arguments import analysis_settings
+from edge.demo.scene import SCENE, SEATS
 from edge.errors import UserError
 from edge.inference.choice import open_backend
 from edge.models import darknet
 from edge.models.darknet_cfg import Weights
 from edge.models.manifest import MANIFEST, SHIPPED, Manifest, load_models, read_manifest, write_manifest
 from edge.models.stock import stock_files
+from edge.people import People
 from edge.perception.detector import Detector
 from edge.perception.pose import PoseEstimator
 
@@ -28,10 +33,11 @@ def main(arguments: argparse.Namespace) -> int:
 
     models = load_models(settings.models)
     with open_backend(settings, state_dir) as backend:
-        Detector(
-            backend, models.detector
-        )  # to load a model is to build its engine, unless a good one is there
-        PoseEstimator(backend, models.pose)
+        # To load a model is to build its engine, unless a good one is there. To use it shows that it fits.
+        detector, pose = Detector(backend, models.detector), PoseEstimator(backend, models.pose)
+        picture = backend.upload(read_image(SCENE))
+        detector.find(picture)
+        pose.describe(picture, People.boxes_only(np.array(SEATS), np.ones(len(SEATS))))
         log.info(
             "%s and %s are ready for %s",
             models.detector.file.name,

@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import sys
+from contextlib import suppress
 from types import FrameType
 from typing import List, Optional
 
@@ -13,12 +14,23 @@ from edge.errors import UserError
 
 log = logging.getLogger(__name__)
 
+UNWINDING_LIMIT_S = 8
+
+
+class _ToStderr(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):  # the terminal has closed
+            print(
+                self.format(record), file=sys.stderr
+            )  # looked up each time, since the live table replaces it
+
 
 def main(argv: Optional[List[str]] = None) -> int:
     arguments = build_parser().parse_args(argv)
     _set_up_logging()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _unwind)
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup has its way
+            signal.signal(number, _unwind)
     try:
         # Imported only now, so that --help does not wait for numpy and OpenCV.
         return importlib.import_module(f"edge.commands.{arguments.command.replace('-', '_')}").main(arguments)
@@ -35,7 +47,7 @@ def main(argv: Optional[List[str]] = None) -> int:
 
 
 def _set_up_logging() -> None:
-    logging.basicConfig(format="%(message)s", level=logging.ERROR)
+    logging.basicConfig(format="%(message)s", level=logging.ERROR, handlers=[_ToStderr()])
     logging.getLogger("edge").setLevel(logging.INFO)
     # OpenCV and FFmpeg would bury our one line under many, and may print a camera's password.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
@@ -45,4 +57,7 @@ def _set_up_logging() -> None:
 def _unwind(number: int, _frame: Optional[FrameType]) -> None:
     """Leaves every `with` block in order, so that the camera, the GPU and the broker are all let go."""
     signal.signal(number, signal.SIG_IGN)  # a second signal must not cut that short
+    signal.alarm(
+        UNWINDING_LIMIT_S
+    )  # but nor may a library that hangs, or swallows the exception, keep us alive
     raise KeyboardInterrupt

@@ -25,7 +25,7 @@ def main(arguments: argparse.Namespace) -> int:
 
     with closing(Subscriber(Broker(mqtt), site, room)) as subscriber:
         if sys.stdout.isatty():
-            with Board() as board:
+            with Board(lambda: subscriber.is_subscribed) as board:
                 for message in subscriber:
                     board.show(message)
         else:

@@ -139,6 +139,8 @@ def output_names(model: OnnxModel) -> List[str]:
 
 
 def read_manifest(folder: Path) -> Manifest:
+    if folder.is_file():
+        raise UserError(f"{folder}: is a file; name the folder that holds {MANIFEST} and the models")
     return read_toml(folder / MANIFEST, Manifest)
 
 

@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 
 LARGEST_PAYLOAD_BYTES = 4096
 ANSWER_S = 10.0
+_REFUSED = 0x80
 
 
 class Message(NamedTuple):
@@ -30,21 +31,17 @@ class Subscriber:
         self._filters = [(topic(site, room, kind), 1) for kind in (STATUS, COUNTS)]
         self._messages: "queue.Queue[Message]" = queue.Queue(maxsize=10000)
         self._first_answer: "queue.Queue[Optional[str]]" = queue.Queue(maxsize=1)
-        self._closed = False
+        self._closed = self.is_subscribed = False
         self._client = broker.client()
         self._client.on_connect = self._on_connect
-        self._client.on_subscribe = lambda *_: self._answer(None)
-        self._client.on_disconnect = lambda *_: self._answer("it dropped the connection")
+        self._client.on_subscribe = self._on_subscribe
+        self._client.on_disconnect = self._on_disconnect
         self._client.on_message = self._on_message
         try:
             self._client.connect(broker.host, broker.port, KEEPALIVE_S)
             self._client.loop_start()
             fault = self._first_answer.get(timeout=ANSWER_S)
-        except (
-            OSError,
-            ValueError,
-            queue.Empty,
-        ) as error:  # on 3.6, a wrong host name in TLS is a ValueError
+        except (OSError, ValueError, queue.Empty) as error:  # 3.6's CertificateError is a ValueError
             fault = one_line(error) or "it does not answer"
         if fault:
             self.close()
@@ -70,6 +67,16 @@ class Subscriber:
             self._answer(reason)
         else:
             client.subscribe(self._filters)
+
+    def _on_subscribe(self, _client: Any, _data: Any, _id: int, granted: Any, *_: Any) -> None:
+        self.is_subscribed = _REFUSED not in granted
+        self._answer(None if self.is_subscribed else "it refuses the subscription")
+
+    def _on_disconnect(self, *_: Any) -> None:
+        if self.is_subscribed and not self._closed:
+            log.warning("Lost the broker; reconnecting")
+        self.is_subscribed = False
+        self._answer("it dropped the connection")
 
     def _on_message(self, _client: Any, _data: Any, message: Any) -> None:
         payload = _json_object(message.payload)

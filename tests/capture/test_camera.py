@@ -4,11 +4,11 @@ import signal
 import subprocess
 import time
 from contextlib import closing
-from multiprocessing import active_children
 from pathlib import Path
 
 import cv2
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -29,6 +29,10 @@ needs_gstreamer = pytest.mark.skipif(
 def opened(text, **settings):
     camera = Camera(str(text), **settings)
     return closing(LiveCamera(parse_source(camera, Path()), camera))
+
+
+def readers():
+    return [child for child in psutil.Process().children() if "edge.child" in child.cmdline()]
 
 
 def next_frame(camera):
@@ -80,6 +84,13 @@ def test_a_video_ends_unless_it_loops(tmp_path):
         assert next_frame(looping).size_wh == (64, 48) and once.fault is None
 
 
+def test_a_cut_off_video_is_not_played_twice(clock_video):
+    clock_video.write_bytes(clock_video.read_bytes()[: clock_video.stat().st_size * 3 // 4])
+    with opened(clock_video) as camera:
+        wait_until(lambda: camera.newest(0.2) is None and camera.ended)
+        assert camera.fault is None
+
+
 def test_a_camera_hung_from_the_ceiling_is_turned(tmp_path):
     pixels = np.random.RandomState(0).randint(0, 256, (20, 30, 3), np.uint8)
     cv2.imwrite(str(tmp_path / "still.png"), pixels)
@@ -94,12 +105,12 @@ def test_a_reader_that_hangs_or_dies_is_replaced(clock_video, monkeypatch, misha
     monkeypatch.setattr(camera_module, "STALLED_S", 0.5)
     with opened(clock_video, loop=True) as camera:
         next_frame(camera)
-        os.kill(active_children()[0].pid, mishap)
+        os.kill(readers()[0].pid, mishap)
         wait_until(lambda: camera.newest(0.2) is None and camera.fault)
         assert fault in camera.fault
         next_frame(camera)
-        assert camera.fault is None and len(active_children()) == 1
-    assert not active_children()
+        assert camera.fault is None and len(readers()) == 1
+    assert not readers()
 
 
 def test_rtsp_delivers_and_its_password_is_never_logged(rtsp_camera, caplog):
@@ -150,13 +161,29 @@ def test_a_url_stays_inside_its_quotes(text):
     assert re.match(r'rtspsrc location="rtsp://[^"\\\s]*" protocols=tcp', rtsp_pipeline(f"rtsp://{text}"))
 
 
-@pytest.mark.parametrize("url", ["rtsp://me:p@s/3cret@cam:554/live", "rtsp://cam:554/live?password=3cret"])
-def test_a_cameras_name_holds_no_secret(url):
-    assert parse_source(Camera(url), Path()).name == "rtsp://cam:554"
+@pytest.mark.parametrize(
+    ("url", "name"),
+    [
+        ("rtsp://me:s@3cret@cam:554/live", "rtsp://cam:554"),
+        ("rtsp://cam:554/live?password=3cret", "rtsp://cam:554"),
+        ("rtsp://me:p@s/3cret@cam/live", "rtsp://..."),
+        ("rtsp://cam/live?password=s@3cret", "rtsp://..."),
+    ],
+)
+def test_a_cameras_name_holds_no_secret(url, name):
+    assert parse_source(Camera(url), Path()).name == name
 
 
 @pytest.mark.parametrize(
-    "text", ["csi://0 ! filesink location=x", "csi://", "http://me:3cret@cam/", "gone.mp4"]
+    "text",
+    [
+        "csi://0 ! filesink location=x",
+        "csi://",
+        "http://me:3cret@cam/",
+        "rtsp:/me:3cret@cam",
+        "me:3cret@cam/live",
+        "~gone.mp4",
+    ],
 )
 def test_what_is_no_source_is_refused(text):
     with pytest.raises(UserError, match="the camera's source") as refusal:

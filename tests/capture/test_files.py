@@ -1,3 +1,4 @@
+import os
 import struct
 import zlib
 
@@ -6,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from edge.capture.images import read_image
+from edge.capture.images import is_image, read_image
 from edge.capture.videos import Video
 from edge.errors import BadPicture
 from tests.support import ffmpeg
@@ -49,6 +50,17 @@ def test_an_image_cut_off_anywhere_is_refused(tmp_path, suffix):
             read_image(path)
 
 
+def test_an_image_is_known_by_its_content_too(tmp_path):
+    (tmp_path / "photo.jpg_large").write_bytes(cv2.imencode(".jpg", COLOUR)[1].tobytes())
+    assert is_image(tmp_path / "photo.jpg_large") and not is_image(clip(tmp_path / "clip.mp4", 1))
+
+
+def test_floating_point_pixels_are_refused(tmp_path):
+    Image.fromarray(np.float32(GREY / 255)).save(str(tmp_path / "float.tif"))
+    with pytest.raises(BadPicture, match="floating-point"):
+        read_image(tmp_path / "float.tif")
+
+
 def test_a_huge_image_is_refused_from_its_header(tmp_path):
     png = cv2.imencode(".png", GREY)[1].tobytes()
     header = b"IHDR" + struct.pack(">II", 90000, 90000) + png[24:29]
@@ -80,6 +92,30 @@ def seconds_of(path):
 )
 def test_any_video_gives_the_same_frames_a_second(tmp_path, name, fps):
     assert seconds_of(clip(tmp_path / name, 4, fps)) == sorted(list(range(4)) * 5)
+
+
+def test_a_name_that_is_not_utf_8(tmp_path):
+    odd = tmp_path / os.fsdecode(b"caf\xe9.mp4")
+    clip(tmp_path / "plain.mp4", 1).rename(odd)
+    assert seconds_of(odd) == [0] * 5
+
+
+@pytest.mark.parametrize(
+    "options",
+    [("-f", "lavfi", "-i", "sine=duration=5"), ("-output_ts_offset", 100), ("-live", 1)],
+    ids=["longer sound", "a late clock", "no stated size"],
+)
+def test_a_whole_video_that_misstates_its_length(tmp_path, options):
+    assert len(seconds_of(clip(tmp_path / "odd.mkv", 2, 25, *options))) == 10
+
+
+@pytest.mark.skipif(cv2.__version__.startswith(("4.1.", "4.6.")), reason="this OpenCV cannot turn videos")
+def test_a_phones_upright_video_is_turned(tmp_path):
+    flat = clip(tmp_path / "flat.mp4", 1)
+    ffmpeg("-i", flat, "-c", "copy", "-metadata:s:v", "rotate=90", tmp_path / "phone.mp4")
+    ffmpeg("-i", tmp_path / "phone.mp4", "-frames:v", 1, tmp_path / "as shown.png")
+    turned = next(Video(tmp_path / "phone.mp4").frames(1)).pixels
+    assert np.abs(turned.astype(int) - read_image(tmp_path / "as shown.png")).mean() < 5
 
 
 def test_a_slow_video_gives_all_that_it_has(tmp_path):

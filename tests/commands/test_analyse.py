@@ -11,12 +11,20 @@ def test_bad_files_get_a_line_each_and_the_rest_of_the_batch_is_done(tmp_path):
     (tmp_path / "bare").mkdir()
     shutil.copy(str(SCENE), str(folder / "deeper" / "good one.JPG"))
     bad = {"cut.jpg": SCENE.read_bytes()[:9000], "empty.png": b"", "text.jpg": b"hello", "text.mp4": b"hello"}
-    for name, content in {**bad, "._good.jpg": b"macOS", "notes.txt": b"hello"}.items():
+    for name, content in {**bad, "._good.jpg": b"macOS", "notes.txt": b"hello", "phone.HEIC": b"?"}.items():
         (folder / name).write_bytes(content)
 
     run = Finished("analyse", tmp_path / "gone.jpg", tmp_path / "bare", folder)
 
-    causes = ["no such file", "holds no image", "is cut off", "is empty", "is not an image", "is not a video"]
+    causes = [
+        "skipping 1 .heic",
+        "no such file",
+        "holds no image",
+        "is cut off",
+        "is empty",
+        "is not an image",
+        "is not a video",
+    ]
     errors = run.stderr.splitlines()
     assert run.code == 1 and len(errors) == len(causes) and all(map(str.__contains__, errors, causes))
     (line,) = run.lines
@@ -42,3 +50,9 @@ def test_a_video_can_give_people_at_another_rate_with_the_published_classifier(s
 def test_a_wrong_option_or_model_folder_gets_one_line(tmp_path):
     assert "--fps: must be a whole number" in Finished("analyse", SCENE, "--fps", "nan").complaint
     assert "manifest.toml: No such file" in Finished("analyse", SCENE, "--models", tmp_path).complaint
+
+
+def test_nothing_is_left_on_disk_not_even_a_librarys_telemetry(tmp_path):
+    home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "CI": "", "ORT_DISABLE_TELEMETRY": "0"}
+    assert Finished("analyse", SCENE, "--backend", "onnxruntime", **home).code == 0
+    assert not list(tmp_path.iterdir())

@@ -1,15 +1,18 @@
 import json
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from rich.console import Console
 
 from edge.commands.board import Board
+from edge.config import Mqtt
 from edge.demo.scene import SEATS
-from edge.publishing.subscriber import Message
+from edge.publishing.broker import Broker
+from edge.publishing.subscriber import Message, Subscriber
 from tests.mosquitto import free_port
-from tests.support import COMMAND, Finished
+from tests.support import COMMAND, Finished, wait_until
 
 
 @pytest.mark.skipif(sys.version_info < (3, 10), reason="the demo's broker needs Python 3.10")
@@ -42,6 +45,15 @@ def test_watch_follows_its_site_and_outlives_rubbish(mosquitto):
     assert status == {"site": "north", "room": "101", "topic": "status", "state": "running"}
     assert counts == {"site": "north", "room": "101", "topic": "counts", "people": 31}
     assert watch.wait(30) == 0
+
+
+def test_a_subscriber_says_when_it_loses_the_broker_and_comes_back(mosquitto, caplog):
+    with closing(Subscriber(Broker(Mqtt(mosquitto.url)))) as subscriber:
+        mosquitto.stop()
+        wait_until(lambda: not subscriber.is_subscribed)
+        mosquitto.start()
+        wait_until(lambda: subscriber.is_subscribed)
+    assert caplog.messages == ["Lost the broker; reconnecting"]
 
 
 def test_watch_says_when_there_is_no_broker():

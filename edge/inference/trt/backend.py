@@ -1,14 +1,16 @@
 """The TensorRT back end: finds or builds each model's engine, and trusts none before it is checked."""
 
 import logging
+from contextlib import suppress
 from pathlib import Path
 from typing import List, Optional
 
 import numpy as np
+import pycuda.driver as cuda
 import tensorrt as trt
 
 from edge.config import Precision
-from edge.errors import UserError
+from edge.errors import UserError, one_line
 from edge.files import sha256_of
 from edge.inference.backend import Backend, Network, Picture
 from edge.inference.known_answer import ask, disagreement, known_answer
@@ -21,6 +23,10 @@ from edge.inference.trt.logger import LOGGER
 from edge.models.manifest import OnnxModel
 
 log = logging.getLogger(__name__)
+
+
+class WrongAnswer(UnusableEngine):
+    """The engine runs, but does not give the known answer."""
 
 
 class TensorRTBackend(Backend):
@@ -40,9 +46,11 @@ class TensorRTBackend(Backend):
     def load(self, model: OnnxModel) -> Network:
         options = BuildOptions.for_model(model, self._precision)
         key = EngineKey(sha256_of(model.file), trt.__version__, self._gpu.name, str(options))
+        with suppress(UnusableEngine):
+            return self._cached(model, options, key)
         with self._cache.only_builder():
             try:
-                return self._checked(self._cache.read(model.file.stem, key), model, options)
+                return self._cached(model, options, key)  # another process may have built it meanwhile
             except UnusableEngine as reason:
                 log.info("Building an engine for %s, because %s", model.file.name, reason)
             return self._build(model, options, key)
@@ -61,16 +69,25 @@ class TensorRTBackend(Backend):
         del self._pixels, self._cutter, self._runtime
         self._gpu.close()
 
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+        if isinstance(exception[1], cuda.Error):
+            raise UserError(f"the GPU failed: {one_line(exception[1])}") from None
+
+    def _cached(self, model: OnnxModel, options: BuildOptions, key: EngineKey) -> Engine:
+        return self._checked(self._cache.read(model.file.stem, key), model, options)
+
     def _build(self, model: OnnxModel, options: BuildOptions, key: EngineKey) -> Engine:
         plan = build_plan(model, options, self._cache.timing_cache(key))
         try:
             engine = self._checked(plan, model, options)
         except UnusableEngine as reason:
-            if options.precision is Precision.FP32:
+            if options.precision is Precision.FP32 or not isinstance(reason, WrongAnswer):
                 raise UserError(f"{model.file}: its engine is of no use, because {reason}") from None
             log.warning("Building %s again in FP32, because in FP16 %s", model.file.name, reason)
         else:
             self._cache.write(model.file.stem, key, plan, options.precision.value)
+            log.info("Saved it in %s", self._cache.folder)
             return engine
         # Under the same key, so that the next start does not try FP16 again.
         return self._build(model, options._replace(precision=Precision.FP32), key)
@@ -82,5 +99,5 @@ class TensorRTBackend(Backend):
         fault = disagreement(ask(self, engine, model), answer)
         if fault:
             self._engines.pop().close()
-            raise UnusableEngine(fault)
+            raise WrongAnswer(fault)
         return engine

@@ -5,7 +5,9 @@ once, and turns the kernel's out-of-memory kill into a message.
 """
 
 import logging
+import signal
 import time
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -52,15 +54,17 @@ class BuildOptions(NamedTuple):
 
 def build_plan(model: OnnxModel, options: BuildOptions, timing_cache: Path) -> bytes:
     began = time.monotonic()
-    child = Child(_build_and_reply, model, options, timing_cache)
+    child = Child(
+        _build_and_reply, replace(model, file=model.file.absolute()), options, timing_cache.absolute()
+    )
     try:
         while not child.pipe.poll(PROGRESS_EVERY_S):
             log.info("Still building %s, %.0f s so far", model.file.name, time.monotonic() - began)
         reply = child.pipe.recv()
-    except EOFError as error:
-        raise UserError(
-            f"{model.file}: the build was killed, most likely for want of memory; stop other programs"
-        ) from error
+    except (EOFError, ConnectionError) as error:
+        status = child.process.wait()
+        fate = "was killed, most likely for want of memory" if status == -signal.SIGKILL else "crashed"
+        raise UserError(f"{model.file}: the build {fate} (status {status})") from error
     finally:
         child.stop()
     if isinstance(reply, Exception):

@@ -23,9 +23,11 @@ class Engine(Network):
         self.largest_batch = batch
         self._model, self._gpu, self._cutter = model, gpu, cutter
         self._engine = runtime.deserialize_cuda_engine(plan)
-        context = None if self._engine is None else self._engine.create_execution_context()
-        if context is None:
+        if self._engine is None:
             raise UnusableEngine(f"TensorRT cannot load it: {LOGGER.take_errors()}")
+        context = self._engine.create_execution_context()
+        if context is None:  # for want of memory, which a new build would not mend
+            raise UserError(f"{model.file}: TensorRT cannot start its engine: {LOGGER.take_errors()}")
         self._calls = calls_for(self._engine, context)
 
         self._calls.set_input_shape(model.input.name, self._input_shape(batch))
