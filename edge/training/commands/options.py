@@ -1,0 +1,67 @@
+"""What the three commands share. It imports no PyTorch, so that --help is instant."""
+
+import argparse
+import math
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from edge.errors import UserError, one_line
+from edge.training.labels.classes import ClassMeanings
+from edge.training.labels.folders import name_rooms, read_empty, read_labelled
+from edge.training.labels.records import Picture
+
+
+def positive(kind: type[int] | type[float]) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not 0 < (value := kind(text)) < math.inf:
+            raise argparse.ArgumentTypeError(f"must be above 0, not {text}")
+        return value
+
+    return number
+
+
+def add_data_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("data", nargs="+", type=Path, help="COCO files, or COCO, YOLO or clip folders")
+    add("--empty", action="append", default=[], type=Path, metavar="DIR", help="images that show nobody")
+    add(
+        "--class",
+        dest="classes",
+        action="append",
+        default=[],
+        metavar="NAME=MEANING",
+        help="what a class means: behaviours joined by +, or person, head or ignore",
+    )
+    add("--room-pattern", metavar="REGEX", help="the part of a file's name that tells its room")
+
+
+def read_data(options: argparse.Namespace) -> list[Picture]:
+    classes = ClassMeanings(options.classes)
+    pictures = [picture for path in options.data for picture in read_labelled(path, classes)]
+    if not pictures:
+        raise UserError(f"{options.data[0]}: lists no images")
+    if options.room_pattern:
+        name_rooms(pictures, options.room_pattern)
+    return pictures + [picture for folder in options.empty for picture in read_empty(folder)]
+
+
+def execute(
+    parser: argparse.ArgumentParser,
+    action: Callable[[argparse.Namespace], None],
+    arguments: Sequence[str] | None,
+) -> int:
+    """Returns the exit status. A fault that the user can mend is one line, with no traceback."""
+    options = parser.parse_args(arguments)
+    try:
+        action(options)
+    except ModuleNotFoundError as error:
+        problem = f"{error.name} is missing; install it with: pip install '.[training]'"
+    except (UserError, OSError) as error:
+        problem = one_line(error)
+    except KeyboardInterrupt:
+        return 130
+    else:
+        return 0
+    print(f"{parser.prog}: {problem}", file=sys.stderr)
+    return 1

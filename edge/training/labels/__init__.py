@@ -1,0 +1,1 @@
+"""Labelled pictures, from the folder formats that labelling tools export."""

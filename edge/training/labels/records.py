@@ -1,0 +1,100 @@
+"""What every label format is read into."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from edge.capture.images import read_image
+from edge.capture.videos import Video
+from edge.errors import BadPicture, UserError
+
+# COCO's joints. Pairs are (left, right).
+JOINT_COUNT = 17
+NOSE = 0
+SHOULDERS, ELBOWS, WRISTS, HIPS, KNEES = (5, 6), (7, 8), (9, 10), (11, 12), (13, 14)
+UPPER_BODY = slice(0, 11)
+MIRRORED = [0, 2, 1, 4, 3, 6, 5, 8, 7, 10, 9, 12, 11, 14, 13, 16, 15]
+HIDDEN, VISIBLE = 1, 2  # a joint's third number; 0 where it has no label
+
+
+@dataclass(eq=False)
+class Person:
+    box: np.ndarray  # x1, y1, x2, y2
+    behaviours: tuple[str, ...] = ()  # any of these is right; empty where nobody said
+    joints: np.ndarray = field(default_factory=lambda: np.zeros((JOINT_COUNT, 3)))
+    joints_guessed: bool = False  # a model placed them: good enough to paste by, but never taught
+    outline: list[np.ndarray] = field(default_factory=list)  # polygons, each (corners, 2)
+    ignored: bool = False  # a region that counts neither as a person nor as background
+    head_only: bool = False  # the box holds just the head
+
+    @property
+    def size(self) -> np.ndarray:
+        return self.box[2:] - self.box[:2]
+
+    @property
+    def has_true_joints(self) -> bool:
+        return not self.joints_guessed and bool(self.joints[:, 2].any())
+
+
+@dataclass(eq=False)
+class Picture:
+    path: Path
+    room: str
+    people: list[Person]
+    frame: int | None = None  # set where `path` is a video
+    single_person: bool = False  # from a clip of one person, so others in view carry no label
+
+    @cached_property
+    def pixels(self) -> np.ndarray:
+        """BGR."""
+        return read_pixels(self.path, self.frame)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height."""
+        return self.pixels.shape[1], self.pixels.shape[0]
+
+    @property
+    def counted(self) -> list[Person]:
+        return [person for person in self.people if not person.ignored]
+
+
+def boxes_of(people: Sequence[Person]) -> np.ndarray:
+    return np.array([person.box for person in people], float).reshape(-1, 4)
+
+
+def read_pixels(path: Path, frame: int | None = None) -> np.ndarray:
+    with naming(path):
+        if frame is None:
+            return read_image(path)
+        video = Video(path)
+        if next(islice(video.advance(), frame, None), None) is None:
+            raise BadPicture(f"has no frame {frame}")
+        return video.pixels()
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Says which file a fault in a picture is about."""
+    try:
+        yield
+    except BadPicture as error:
+        raise UserError(f"{path}: {error}") from error
+
+
+def load_pixels(pictures: Sequence[Picture]) -> None:
+    """Decodes everything once, so that loader processes share it and a bad file fails at the start."""
+
+    def load(picture: Picture) -> None:
+        # Assigned, because before Python 3.12 a cached property would decode one picture at a time.
+        if "pixels" not in vars(picture):
+            picture.pixels = read_pixels(picture.path, picture.frame)
+
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(load, pictures))

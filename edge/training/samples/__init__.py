@@ -1,0 +1,1 @@
+"""Turns a few labelled rooms into an endless, varied stream of training samples."""

@@ -1,0 +1,58 @@
+from random import Random
+
+import numpy as np
+import pytest
+import torch
+
+from edge.behaviour.names import POSTURES
+from edge.behaviour.skeleton_classifier import SkeletonClassifier
+from edge.models.manifest import read_manifest
+from edge.skeleton.features import skeleton_features
+from edge.skeleton.joints import from_coco
+from edge.training.loop import Run
+from edge.training.networks.detector import Detector
+from edge.training.networks.pose import Pose
+from edge.training.networks.weights import load_start
+from edge.training.recipes.detector import train_detector
+from edge.training.recipes.distil import distil
+from edge.training.recipes.skeleton import export_classifier, train_classifier
+from edge.training.samples.crops import Crops
+from edge.training.samples.light import as_input
+from tests.training.builders import figure, joints, tiny_dinov2
+
+
+def test_the_skeleton_classifier_learns_and_the_box_reads_it_unchanged(tmp_path):
+    skeletons = from_coco(np.array([joints({8: (65, 70), 10: (65, 30)}), joints()])) / (1000, 1000, 2)
+    examples = list(zip(skeletons, [("asking",), ("looking",)], strict=True))
+    classifier = train_classifier(examples, Run(tmp_path, steps=60, batch=32, rate=0.01))
+    export_classifier(classifier, tmp_path)
+
+    probabilities = SkeletonClassifier(read_manifest(tmp_path).skeleton).classify(skeletons, (1, 1))
+    assert [POSTURES[column] for column in probabilities.argmax(axis=1)] == ["asking", "looking"]
+    in_torch = classifier(torch.from_numpy(skeleton_features(skeletons, (1, 1)))).softmax(1)
+    assert probabilities == pytest.approx(in_torch.numpy(), abs=1e-4)
+
+
+def test_the_pupil_takes_the_teachers_word_over_the_label(tmp_path):
+    from edge.training.networks.teacher import Teacher
+
+    teacher, crops = Teacher(tiny_dinov2()).eval().requires_grad_(False), Crops([figure(("looking",))], False)
+    teacher.behaviour.bias[POSTURES.index("boring")] = 20
+    pupil = distil(Pose(), teacher, crops, Run(tmp_path, steps=12, batch=2, rate=1e-3))
+    said = pupil(as_input(torch.from_numpy(crops(Random(9))[0][None]))).behaviours.argmax()
+    assert POSTURES[said] == "boring"
+
+
+def test_fine_tuning_teaches_the_shipped_detector_a_new_kind_of_person(tmp_path):
+    picture = figure(("looking",))
+    picture.people[0].outline = []
+    picture.pixels[25:285, 55:145] = (0, 255, 255)  # nothing but a yellow block
+    view = as_input(torch.from_numpy(picture.pixels[None, 6:294:3, 4:196:3].copy()))
+
+    def best_score(detector):
+        return max(raw[:, 4::5].max() for raw in detector(view)).sigmoid().item()
+
+    detector = load_start(Detector(), None)
+    before = best_score(detector)
+    after = best_score(train_detector(detector, [picture], Run(tmp_path, 25, batch=2, rate=3e-4), side=128))
+    assert after > before + 0.1
