@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from edge.errors import BadPicture, UserError
-from edge.geometry import iou, sizes
+from edge.geometry import areas, iou, shared_areas, sizes
 from edge.inference import windows
 from edge.inference.backend import Backend, Picture
 from edge.models.manifest import BoxFormat, DetectorModel
@@ -13,6 +13,7 @@ from edge.people import People
 MOST_PEOPLE = 500
 FAINT = 1 / 3  # of the model's threshold
 SAME_PLACE = 0.4  # overlap
+PART_OVERLAP, PART_SIZE_RATIO = 0.6, 4
 NOWHERE = np.zeros((0, 4))
 
 
@@ -57,7 +58,8 @@ class Detector:
     def _best_of_each_person(self, boxes: np.ndarray, scores: np.ndarray) -> np.ndarray:
         rectangles = np.hstack([boxes[:, :2], sizes(boxes)])
         kept = cv2.dnn.NMSBoxes(rectangles.tolist(), scores.tolist(), 0, self._model.nms_iou)
-        return np.array(kept, int).reshape(-1)
+        best = np.array(kept, int).reshape(-1)
+        return best[~_are_parts(boxes[best])]
 
     def _check_shapes(self, boxes: np.ndarray, scores: np.ndarray) -> None:
         person_class = self._model.person_class
@@ -66,6 +68,17 @@ class Detector:
                 f"{self._model.file}: gives boxes {boxes.shape} and scores {scores.shape}, "
                 f"but a detector must give (1, K, 4) and (1, K, at least {person_class + 1})"
             )
+
+
+def _are_parts(boxes: np.ndarray) -> np.ndarray:
+    """NMS lets a second box round a person's head and shoulders through, since it overlaps too little.
+
+    One far smaller than its surer neighbour is more likely somebody in a row behind.
+    """
+    area = areas(boxes)
+    smaller, larger = np.minimum.outer(area, area), np.maximum.outer(area, area)
+    one_person = (shared_areas(boxes, boxes) > PART_OVERLAP * smaller) & (larger < PART_SIZE_RATIO * smaller)
+    return np.triu(one_person, 1).any(axis=0)
 
 
 def _are_credible(boxes: np.ndarray, sure: np.ndarray, expected: np.ndarray) -> np.ndarray:

@@ -20,8 +20,10 @@ def correct(found: People) -> People:
     has_skeleton = seen(people.joints).any(axis=1)
     own = np.where(has_skeleton, np.arange(len(people)), NO_SKELETON)
     taken = assign_skeletons(people.boxes, people.joints, own)
-    joints, postures = people.joints[taken], people.postures[taken]
-    joints[taken == NO_SKELETON] = postures[taken == NO_SKELETON] = 0  # one more head, but no more is known
+    bare = taken == NO_SKELETON
+    joints = keep_only(people.joints[taken], ~bare)
+    # A head buried in the arms shows no joint, and yet the image head can tell its posture.
+    postures = np.where(bare[:, None], people.postures * ~has_skeleton[:, None], people.postures[taken])
     heads = People(people.boxes, people.scores, remove_stray_joints(joints, people.boxes), postures)
 
     unclaimed = set(own.tolist()) - set(taken.tolist()) - {NO_SKELETON}
@@ -74,9 +76,9 @@ def _without_twins(people: People) -> People:
 
     surer, other, area = surer[twins], other[twins], areas(boxes)
     nested = shared[surer, other] > NESTED * np.minimum(area[surer], area[other])
-    joints, kept = people.joints.copy(), np.ones(len(people), bool)
-    joints[other], kept[other[nested]] = 0, False
-    return replace(people, joints=joints)[kept]
+    kept = np.ones(len(people), bool)
+    kept[other[nested]] = False
+    return people.updated(other, People.boxes_only(boxes[other], people.scores[other]))[kept]
 
 
 def _are_one_body(these: np.ndarray, those: np.ndarray, body_sizes: np.ndarray) -> np.ndarray:

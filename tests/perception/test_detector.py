@@ -33,6 +33,11 @@ def test_one_box_a_person_in_source_pixels_the_surest_first():
     assert found.boxes.tolist() == [[380, 40, 400, 100], [20, 20, 60, 80]]
 
 
+def test_a_box_round_part_of_a_person_goes_but_a_small_person_behind_them_stays():
+    found = detector([(0, 0, 40, 50), (0, 0, 30, 22), (30, 30, 40, 42)], [0.9, 0.8, 0.7]).find(PICTURE)
+    assert found.boxes.tolist() == [[0, 0, 80, 100], [60, 60, 80, 84]]
+
+
 def test_a_faint_box_counts_only_where_somebody_is_expected():
     faint = detector([(10, 10, 30, 40), (100, 0, 120, 30)], [0.2, 0.2])
     assert len(faint.find(PICTURE)) == 0

@@ -68,6 +68,11 @@ def test_a_box_that_was_given_its_neighbours_skeleton_is_a_head_with_no_posture(
     assert seen(heads.joints).sum(axis=1).tolist() == [18, 0]
 
 
+def test_a_sleeper_who_shows_no_joint_keeps_their_posture():
+    sleeper = people_at(LEFT, posture="boring", skeletons=[np.zeros((18, 3))])
+    np.testing.assert_array_equal(correct(sleeper).postures, sleeper.postures)
+
+
 def test_the_head_count_is_the_skeletons_and_the_boxes_that_took_none():
     heads = correct(people_at(LEFT, skeletons=[skeleton_in(FAR)]))
     assert heads.boxes.round().tolist() == [list(LEFT), [510, 10, 590, 90]]
