@@ -17,7 +17,7 @@ NESTED = 0.7  # a box with this share of itself inside another
 def correct(found: People) -> People:
     """Takes each box with the skeleton that came from it, the surest first. Returns a row for each head."""
     people = _without_twins(found)
-    has_skeleton = seen(people.joints).any(axis=1)
+    has_skeleton = seen(people.joints).sum(axis=1) > 0
     own = np.where(has_skeleton, np.arange(len(people)), NO_SKELETON)
     taken = assign_skeletons(people.boxes, people.joints, own)
     bare = taken == NO_SKELETON

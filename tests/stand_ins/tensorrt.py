@@ -11,6 +11,7 @@ import pickle
 import signal
 
 import numpy as np
+import onnx
 import onnxruntime
 from pycuda.driver import require_context
 
@@ -27,6 +28,25 @@ if _HAS_NAMED_TENSORS:
 
 def _fault():
     return os.environ.get("STAND_IN_FAULT")
+
+
+def _rounding_to_fp16(serialized):
+    """The model with every result rounded, as if TensorRT had chosen FP16 for each layer."""
+    model = onnx.shape_inference.infer_shapes(onnx.load_model_from_string(serialized))
+    values = [*model.graph.value_info, *model.graph.output]
+    floats = {value.name for value in values if value.type.tensor_type.elem_type == onnx.TensorProto.FLOAT}
+    for node in [
+        node for node in model.graph.node if node.output[0] in floats and node.op_type != "Constant"
+    ]:
+        name, node.output[0] = node.output[0], node.output[0] + "_exact"
+        narrow = onnx.helper.make_node(
+            "Cast", [name + "_exact"], [name + "_half"], to=onnx.TensorProto.FLOAT16
+        )
+        widen = onnx.helper.make_node("Cast", [name + "_half"], [name], to=onnx.TensorProto.FLOAT)
+        model.graph.node.extend([narrow, widen])
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return onnxruntime.InferenceSession(model.SerializeToString(), options)
 
 
 class ILogger:
@@ -132,8 +152,9 @@ class Runtime:
 
 
 class ICudaEngine:
-    def __init__(self, onnx, shape_range, fp16):
-        self._session, self._range, self._fp16 = onnxruntime.InferenceSession(onnx), shape_range, fp16
+    def __init__(self, model, shape_range, fp16):
+        self._session = _rounding_to_fp16(model) if fp16 else onnxruntime.InferenceSession(model)
+        self._range, self._fp16 = shape_range, fp16
         self._input = self._session.get_inputs()[0].name
         self._outputs = [output.name for output in self._session.get_outputs()]
         self._names = [*reversed(self._outputs), self._input]  # the order is TensorRT's to choose
