@@ -38,7 +38,7 @@ def _count(
     camera: LiveCamera, pipeline: Pipeline, publisher: Publisher, fps: int, stop: threading.Event
 ) -> None:
     tally = Tally(secrets.token_hex(6), lambda: time.time() - time.monotonic(), publisher.publish_counts)
-    last_refusal = None
+    has_refused = False
     try:
         while not (stop.is_set() or camera.ended):
             frame = camera.newest(WAIT_FOR_FRAME_S)
@@ -49,15 +49,13 @@ def _count(
                 continue
 
             publisher.set_state(State.RUNNING)
-            tally.advance_to(
-                frame.time_s
-            )  # now, so that the last second's record does not wait for inference
+            tally.advance_to(frame.time_s)  # so that the last second's record waits for no inference
             try:
                 tally.add(frame.time_s, pipeline.analyse(frame).behaviours)
             except BadPicture as refusal:
-                if last_refusal is None:
+                if not has_refused:  # once, not at every frame
                     log.warning("Skipping frames: the camera %s", refusal)
-                last_refusal = refusal
+                has_refused = True
             stop.wait(tally.next_turn_s(frame.time_s, fps) - time.monotonic())
     finally:
         tally.finish()

@@ -58,9 +58,7 @@ def _progress_bar(files: int) -> tqdm:
 
 
 def _complain(message: str, progress: tqdm) -> None:
-    if (
-        progress.last_print_t > progress.start_t
-    ):  # the bar has appeared, so the message needs a line of its own
+    if progress.last_print_t > progress.start_t:  # the bar has appeared, so end its line
         print(file=sys.stderr)
     print(message, file=sys.stderr)
 

@@ -46,7 +46,7 @@ def _check_readable(source: Source) -> None:
     """The daemon would retry a bad file for ever. Here somebody is waiting for an answer."""
     if isinstance(source, Path):
         try:
-            read_image(source) if is_image(source) else Video(source)
+            (read_image if is_image(source) else Video)(source)
         except BadPicture as error:
             raise UserError(f"{source}: {error}") from error
 

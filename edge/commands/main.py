@@ -18,11 +18,11 @@ UNWINDING_LIMIT_S = 8
 
 
 class _ToStderr(logging.Handler):
+    """Unlike StreamHandler, it looks stderr up each time, since the live table replaces that."""
+
     def emit(self, record: logging.LogRecord) -> None:
         with suppress(OSError):  # the terminal has closed
-            print(
-                self.format(record), file=sys.stderr
-            )  # looked up each time, since the live table replaces it
+            print(self.format(record), file=sys.stderr)
 
 
 def main(argv: Optional[List[str]] = None) -> int:
@@ -57,7 +57,5 @@ def _set_up_logging() -> None:
 def _unwind(number: int, _frame: Optional[FrameType]) -> None:
     """Leaves every `with` block in order, so that the camera, the GPU and the broker are all let go."""
     signal.signal(number, signal.SIG_IGN)  # a second signal must not cut that short
-    signal.alarm(
-        UNWINDING_LIMIT_S
-    )  # but nor may a library that hangs, or swallows the exception, keep us alive
+    signal.alarm(UNWINDING_LIMIT_S)  # ends us anyway, if a library hangs or swallows the exception
     raise KeyboardInterrupt

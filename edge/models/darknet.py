@@ -194,9 +194,7 @@ class _Translator:
 
     def _earlier(self, layer: Section, key: str) -> List[_Map]:
         try:
-            return [
-                self._maps[index] for index in layer.integers(key)
-            ]  # Darknet's negative indices are Python's
+            return [self._maps[index] for index in layer.integers(key)]  # negative ones count back
         except IndexError as error:
             raise layer.fault(f"{key} names a layer that does not come before it") from error
 
