@@ -87,6 +87,12 @@ def test_a_mistake_is_one_line(room, monkeypatch, capsys, arguments, cause):
     assert cause in line
 
 
+def test_unlabelled_footage_is_never_taught_as_an_empty_room(scene, tmp_path, capsys):
+    write_clip(tmp_path / "person" / "a.avi", [scene])
+    assert call(train, "detector", tmp_path, "--out", tmp_path / "ours") == 1
+    assert "a.avi: has no behaviour" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("tool", ["train", "export", "evaluate"])
 def test_help_needs_no_pytorch(tool):
     script = "import runpy, sys; sys.modules['torch'] = None\n"

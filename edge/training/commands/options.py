@@ -36,11 +36,14 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     add("--room-pattern", metavar="REGEX", help="the part of a file's name that tells its room")
 
 
-def read_data(options: argparse.Namespace) -> list[Picture]:
+def read_data(options: argparse.Namespace, needs_labels: bool = True) -> list[Picture]:
     classes = ClassMeanings(options.classes)
     pictures = [picture for path in options.data for picture in read_labelled(path, classes)]
     if not pictures:
         raise UserError(f"{options.data[0]}: lists no images")
+    footage = [picture.path for picture in pictures if picture.frame is not None and not picture.people]
+    if footage and needs_labels:  # it would pass for an empty room
+        raise UserError(f"{footage[0]}: has no behaviour; give its folder one, or run `train.py label` on it")
     if options.room_pattern:
         name_rooms(pictures, options.room_pattern)
     return pictures + [picture for folder in options.empty for picture in read_empty(folder)]

@@ -30,7 +30,7 @@ _TEACHER_BACKBONE_RATE = 0.06  # of the heads'; any faster and it forgets what m
 
 
 def perform(options: Namespace) -> None:
-    pictures, held_out = split_by_room(read_data(options), options.hold_out)
+    pictures, held_out = split_by_room(read_data(options, options.task != "label"), options.hold_out)
     if not pictures:
         raise UserError("every room is held out, so nothing is left to train on")
     load_pixels(pictures)

@@ -61,7 +61,8 @@ class Examiner:
         findings = Findings()
         clips = {picture.path: picture.people[0].behaviours for picture in pictures if picture.single_person}
         occupied_rooms = {picture.room for picture in pictures if picture.people}
-        for picture in tqdm([picture for picture in pictures if not picture.single_person], "Pictures"):
+        stills = [picture for picture in pictures if not picture.single_person]
+        for picture in tqdm(stills, "Pictures", disable=not stills):
             self._examine_still(picture, picture.room not in occupied_rooms, findings)
         for path, behaviours in tqdm(clips.items(), "Clips", disable=not clips):
             findings.clips.append((behaviours, self._examine_clip(path)))

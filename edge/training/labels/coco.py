@@ -47,7 +47,7 @@ def write_coco(file: Path, pictures: Sequence[Picture]) -> None:
 
 
 def _pictures(labels: Any, file: Path, room: str, classes: ClassMeanings) -> list[Picture]:
-    names = {category["id"]: category["name"] for category in labels["categories"]}
+    names = {category["id"]: str(category["name"]) for category in labels["categories"]}
     pictures = {
         image["id"]: Picture(
             path=_find_image(file, image["file_name"]),

@@ -20,11 +20,11 @@ def read_labelled(path: Path, classes: ClassMeanings) -> list[Picture]:
     if path.is_file():
         return read_coco(path, path.stem, classes)
     room = _folder_name(path)
-    if files := files_under(path, [".json"]):
-        return [picture for file in files for picture in read_coco(file, room, classes)]
-    for name in NAME_LISTS:
+    for name in NAME_LISTS:  # first, since some YOLO exports hold a .json of notes
         if name_list := min(path.rglob(name), default=None):
             return read_yolo(path, name_list, room, classes)
+    if files := files_under(path, [".json"]):
+        return [picture for file in files for picture in read_coco(file, room, classes)]
     if videos := files_under(path, VIDEO_SUFFIXES):
         return [picture for video in videos for picture in read_clip(video, path, room, classes)]
     raise UserError(

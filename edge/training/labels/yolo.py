@@ -43,7 +43,7 @@ def _class_names(file: Path) -> dict[int, str]:
     if file.suffix != ".yaml":
         return dict(enumerate(_text(file).strip().splitlines()))
     try:
-        names = yaml.safe_load(_text(file))["names"]
+        names = (yaml.safe_load(_text(file)) or {})["names"]
         pairs = enumerate(names) if isinstance(names, list) else names.items()
         return {int(number): str(name) for number, name in pairs}
     except (yaml.YAMLError, KeyError, TypeError, ValueError, AttributeError) as error:
