@@ -70,6 +70,7 @@ class DetectorModel:
     person_class: int = between(0, 10000, default=0)
     threshold: float = between(0.01, 0.99, default=0.3)
     nms_iou: float = between(0.01, 0.99, default=0.45)
+    drop_parts: bool = False  # for a detector that draws a second box round a head and shoulders
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ class Detector:
         rectangles = np.hstack([boxes[:, :2], sizes(boxes)])
         kept = cv2.dnn.NMSBoxes(rectangles.tolist(), scores.tolist(), 0, self._model.nms_iou)
         best = np.array(kept, int).reshape(-1)
-        return best[~_are_parts(boxes[best])]
+        return best[~_are_parts(boxes[best])] if self._model.drop_parts else best
 
     def _check_shapes(self, boxes: np.ndarray, scores: np.ndarray) -> None:
         person_class = self._model.person_class

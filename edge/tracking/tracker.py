@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from edge.geometry import areas, shared_areas
 from edge.people import People
 from edge.skeleton.joints import seen
 from edge.tracking.matching import match
@@ -14,7 +15,8 @@ from edge.tracking.matching import match
 # Each average forgets exponentially, with a time constant in seconds, so the frame rate does not matter.
 PRESENCE_S, POSTURE_S, JOINTS_S = 2.0, 0.35, 0.3
 # Presence is the share of recent time in which a person was found. The gap between these stops flicker.
-COUNTED_FROM, FORGOTTEN_BELOW = 0.7, 0.1
+COUNTED_FROM, FORGOTTEN_BELOW = 0.75, 0.1
+HIDDEN_PRESENCE_S = 5.0  # somebody not found behind a neighbour or the teacher is most likely still there
 LONGEST_GAP_S = 3.0  # after a longer one, such as a camera fault, the old tracks say nothing
 
 
@@ -41,8 +43,9 @@ class Tracker:
         tracks = _averaged(self._tracks, rows, found[columns], elapsed_s) + newcomers
 
         weight = _weight(elapsed_s, PRESENCE_S)
-        presence = self._presence * (1 - weight)
-        presence[rows] += weight
+        hidden = self._counted & _are_covered(self._tracks.boxes, by=found.boxes)
+        presence = self._presence * (1 - np.where(hidden, _weight(elapsed_s, HIDDEN_PRESENCE_S), weight))
+        presence[rows] = self._presence[rows] * (1 - weight) + weight
         # One sighting is never enough, however slow the frames.
         presence = np.append(presence, np.full(len(newcomers), min(weight, COUNTED_FROM / 2)))
         counted = np.append(self._counted, np.zeros(len(newcomers), bool)) | (presence >= COUNTED_FROM)
@@ -70,6 +73,10 @@ def _averaged(tracks: People, rows: np.ndarray, again: People, elapsed_s: float)
     before = tracks.postures[rows]
     postures[rows] = before + _weight(elapsed_s, POSTURE_S) * (again.postures - before)
     return People(boxes, scores, joints, postures)
+
+
+def _are_covered(boxes: np.ndarray, by: np.ndarray) -> np.ndarray:
+    return shared_areas(boxes, by).sum(axis=1) > areas(boxes) / 2
 
 
 def _weight(elapsed_s: float, time_constant_s: float) -> float:

@@ -55,7 +55,8 @@ def export_detector(detector: Detector, folder: Path, like: manifest.DetectorMod
     model = manifest.DetectorModel(
         file, _input(width, height), outputs, sha256_of(file), manifest.BoxFormat.CENTRE
     )
-    enter_in_manifest(folder, detector=replace(model, threshold=like.threshold, nms_iou=like.nms_iou))
+    model = replace(model, threshold=like.threshold, nms_iou=like.nms_iou, drop_parts=like.drop_parts)
+    enter_in_manifest(folder, detector=model)
     _renew_known_answer(model)
 
 

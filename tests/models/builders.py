@@ -11,9 +11,10 @@ from onnx import TensorProto, helper, numpy_helper
 from edge.models.manifest import Channels, Input, PoseModel, PoseOutputs
 from tests.support import shared
 
-# Those of its parser's operators that we use. It has no Mish, and MatMul may need cuBLAS.
+# Those of its parser's operators that we use. It has no Mish, MatMul may need cuBLAS,
+# and ArgMax is reported to give wrong values once cast to float.
 OPERATORS_OF_TENSORRT_8_2 = {
-    *("Abs", "Add", "ArgMax", "Cast", "Clip", "Concat", "Constant", "Conv", "Div", "Exp", "Identity"),
+    *("Abs", "Add", "Cast", "Clip", "Concat", "Constant", "Conv", "Div", "Exp", "Identity"),
     *("LeakyRelu", "MaxPool", "Min", "Mul", "ReduceMax", "ReduceSum", "Relu", "Reshape", "Resize"),
     *("Sigmoid", "Slice", "Softplus", "Sub", "Tanh", "Transpose", "Unsqueeze"),
 }

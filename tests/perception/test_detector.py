@@ -22,8 +22,10 @@ class Replay:
         return self._outputs
 
 
-def detector(boxes, scores):
-    model = DetectorModel("x.onnx", Input("in", [0] * 3, [1] * 3, 200, 200), DetectorOutputs("b", "s"))
+def detector(boxes, scores, **settings):
+    model = DetectorModel(
+        "x.onnx", Input("in", [0] * 3, [1] * 3, 200, 200), DetectorOutputs("b", "s"), **settings
+    )
     return Detector(Replay(boxes, scores), model)
 
 
@@ -34,7 +36,9 @@ def test_one_box_a_person_in_source_pixels_the_surest_first():
 
 
 def test_a_box_round_part_of_a_person_goes_but_a_small_person_behind_them_stays():
-    found = detector([(0, 0, 40, 50), (0, 0, 30, 22), (30, 30, 40, 42)], [0.9, 0.8, 0.7]).find(PICTURE)
+    candidates = [(0, 0, 40, 50), (0, 0, 30, 22), (30, 30, 40, 42)], [0.9, 0.8, 0.7]
+    assert len(detector(*candidates).find(PICTURE)) == 3
+    found = detector(*candidates, drop_parts=True).find(PICTURE)
     assert found.boxes.tolist() == [[0, 0, 80, 100], [60, 60, 80, 84]]
 
 

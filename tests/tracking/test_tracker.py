@@ -36,6 +36,15 @@ def test_a_newcomer_counts_within_3_s_and_a_leaver_is_unknown_then_gone_within_6
 
 
 @at_any_rate
+def test_a_student_behind_the_teacher_is_remembered_for_longer_but_not_for_ever(fps):
+    teacher = (60, 0, 300, 600)
+    frames = dict(
+        play(fps, 20, lambda time_s: people_at(teacher, SEAT) if time_s < 2 else people_at(teacher))
+    )
+    assert (frames[10], frames[15]) == (["looking", "unknown"], ["looking"])
+
+
+@at_any_rate
 def test_somebody_who_walks_past_is_one_more_person_throughout(fps):
     def walking(time_s):
         return people_at(SEAT, np.add((0, 60, 100, 360), (140 * time_s, 0) * 2), posture="standing")

@@ -60,14 +60,19 @@ class Pose(nn.Module):
 
 def decode_joints(heatmaps: Tensor) -> Tensor:
     """Logits to (N, 17, 3): the centre of mass around each peak in crop pixels, and the peak's height."""
-    maps = heatmaps.float().sigmoid()
-    rows, columns = maps.amax(3), maps.amax(2)
-    peak = rows.amax(2, keepdim=True)
+    logits = heatmaps.float()
+    maps, rows, columns = logits.sigmoid(), logits.amax(3), logits.amax(2)
+    highest = rows.amax(2, keepdim=True)
+    peak = highest.sigmoid()
     cells = torch.arange(float(HEATMAP), device=maps.device).reshape(1, 1, HEATMAP)
 
     def near_peak(profile: Tensor) -> Tensor:
-        # 1 within two cells of the peak, else 0. A test for equality could never hold after FP16 fusion.
-        return (3 - (cells - profile.argmax(2, keepdim=True).float()).abs()).clamp(0, 1)
+        """1 within two cells of the peak, else 0."""
+        # An argmax in floats alone: before 8.6, TensorRT is reported to garble ArgMax's cast to float.
+        # Every cell below the peak is pushed past 0. The 0.01 allows for FP16, where equality may never hold.
+        push = (highest - profile - 0.01).clamp(0, 0.02) * 2000
+        at = (cells - push).amax(2, keepdim=True)
+        return (3 - (cells - at).abs()).clamp(0, 1)
 
     relative = maps / (peak.unsqueeze(3) + 1e-3)  # keeps the squares inside FP16's range
     weights = relative * relative * near_peak(rows).unsqueeze(3) * near_peak(columns).unsqueeze(2)
