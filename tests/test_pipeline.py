@@ -26,7 +26,7 @@ def test_everyone_is_found_where_they_sit_at_any_size(networks, scene, scale, he
     assert facing_us.sum() >= 7
 
 
-@pytest.mark.parametrize("shape", [(720, 1280, 3), (1, 1, 3), (2, 5000, 3), (5000, 2, 3)])
+@pytest.mark.parametrize("shape", [(720, 1280, 3), (1, 2, 3), (2, 1, 3), (2, 5000, 3), (5000, 2, 3)])
 def test_a_blank_picture_of_any_shape_holds_nobody(networks, shape):
     pipeline = Pipeline(networks)
     assert [

@@ -27,6 +27,8 @@ def check_file(path: Path) -> None:
 
 
 def check_size(width: int, height: int) -> None:
+    if width == height == 1:  # a Xavier's OpenCV takes that for a colour, and fails
+        raise BadPicture("is a single pixel")
     if width * height > MOST_PIXELS or max(width, height) > LONGEST_SIDE:
         raise BadPicture(
             f"is {width}x{height}; the limit is {MOST_PIXELS // 10**6} megapixels, {LONGEST_SIDE} a side"

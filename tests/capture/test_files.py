@@ -55,6 +55,12 @@ def test_an_image_is_known_by_its_content_too(tmp_path):
     assert is_image(tmp_path / "photo.jpg_large") and not is_image(clip(tmp_path / "clip.mp4", 1))
 
 
+def test_a_single_pixel_is_refused(tmp_path):
+    Image.new("RGB", (1, 1)).save(str(tmp_path / "dot.png"))
+    with pytest.raises(BadPicture, match="single pixel"):
+        read_image(tmp_path / "dot.png")
+
+
 def test_floating_point_pixels_are_refused(tmp_path):
     Image.fromarray(np.float32(GREY / 255)).save(str(tmp_path / "float.tif"))
     with pytest.raises(BadPicture, match="floating-point"):
