@@ -18,7 +18,7 @@ setup(
     packages=[*find_packages(include=["edge", "edge.*"]), "edge.engines"],
     package_dir={"edge.engines": "engines"},
     package_data={
-        "edge.demo": ["scene.jpg"],
+        "edge.demo": ["scene.png"],
         "edge.engines": ["*.toml", "*.onnx", "*.npz", "*.md"],
         "edge.inference.trt": ["windows.cu"],
     },

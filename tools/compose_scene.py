@@ -1,4 +1,4 @@
-"""Draws edge/demo/scene.jpg: two public-domain portraits, seated again and again behind desks.
+"""Draws edge/demo/scene.png: two public-domain portraits, seated again and again behind desks.
 
     python tools/compose_scene.py astronaut.png grace_hopper.jpg
 
@@ -49,7 +49,7 @@ def main() -> None:
         side = (x2 - x1) // 4
         draw.rectangle((x1 - side, y2, x2 + side, y2 + side), DESK)
         draw.rectangle((x1 - side, y2 + side, x2 + side, y2 + 2 * side), DESK_EDGE)
-    scene.save(SCENE, quality=88)
+    scene.save(SCENE, optimize=True)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-SCENE = Path(__file__).resolve().with_name("scene.jpg")
+# Lossless, since the known answers rest on it and JPEG decoders differ.
+SCENE = Path(__file__).resolve().with_name("scene.png")
 
 # The box of each person in it, back row first.
 SEATS = (

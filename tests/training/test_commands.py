@@ -75,7 +75,7 @@ def test_export_changes_the_size_the_threshold_and_the_bias(room, tmp_path, caps
         (["pose", "nowhere"], "nowhere: there is no such folder"),
         (["pose", "north", "--hold-out", "north"], "nothing is left to train on"),
         (["pose", "north", "--teacher", "north"], "holds no finished teacher"),
-        (["pose", "north", "--start", "north/scene.jpg"], "is not a .safetensors file"),
+        (["pose", "north", "--start", "north/scene.png"], "is not a .safetensors file"),
         (["adapt", "north", "--class", "looking=person"], "no person with a behaviour"),
         (["detector", "north", "--class", "looking=ignore"], "no labelled person"),
     ],
