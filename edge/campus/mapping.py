@@ -7,9 +7,9 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 from edge.errors import UserError
+from edge.hub.time_zones import zone_named
 from edge.schema import between
 
 OTHER = "other"
@@ -102,10 +102,8 @@ class Mapping:
     def __post_init__(self) -> None:
         if not self.source:
             raise UserError("needs a [[source]]")
-        try:
-            ZoneInfo(self.timezone or "UTC")
-        except (KeyError, ValueError, OSError) as error:
-            raise UserError(f"timezone must be a name like 'Asia/Shanghai', not {self.timezone!r}") from error
+        if self.timezone:
+            zone_named(self.timezone)
 
     def area_of(self, place: str) -> str | None:
         return next((a.name for a in self.area if any(matches(each, place) for each in a.places)), None)

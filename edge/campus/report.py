@@ -1,6 +1,5 @@
 """Writes the groups as one HTML page, and the same as CSV."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +12,7 @@ from edge.campus.findings import Group
 from edge.campus.mapping import Mapping
 from edge.campus.study import Study
 from edge.files import write_atomically
+from edge.spreadsheets.formulas import as_text
 
 FIRST_HOUR = 4  # of the plots, so that an evening is in one piece
 TRAITS = 3
@@ -92,9 +92,7 @@ def _traits(groups: list[Group], study: Study) -> dict[str, list[tuple[str, bool
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return "" if pd.isna(value) else f"{value:.3f}".rstrip("0").rstrip(".")
-    if isinstance(value, str) and re.match(r"\s*[-=+@]", value):  # a spreadsheet would run it as a formula
-        return "'" + value
-    return value
+    return as_text(value) if isinstance(value, str) else value
 
 
 def _clock(hour: float) -> str:

@@ -3,20 +3,17 @@
 No message here quotes a cell, since any cell may be an identifier.
 """
 
-import csv
 import glob
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
 from pathlib import Path
 
 from edge.campus.mapping import Files, plain, wildcard
 from edge.errors import UserError
+from edge.spreadsheets.rows import SEPARATORS, Header, StrayQuote, find_header, numbered_rows
 
-SEPARATORS = ",;\t|"
-HEADER_WITHIN_ROWS = 50
 ROWS_BETWEEN_PROGRESS = 20_000
 
 
@@ -43,19 +40,18 @@ class Sheet:
         advance: Callable[[int], object] = lambda _bytes: None,
     ) -> Iterator[tuple[int, list[str]]]:
         """Each row's number, as a spreadsheet shows it, with its cells in `columns`."""
-        number = done = 0
+        done = 0
         try:
-            skipped, header, positions = self._layout(columns)
+            if not (layout := self._layout(columns)):
+                return
+            skipped, header, positions = layout
             width = max(len(header), max(positions) + 1)
             with self.path.open("rb") as raw, io.TextIOWrapper(raw, self.files.encoding, newline="") as file:
-                lines = chain([file.readline().lstrip("\ufeff")], file)
-                # Strict, or an unclosed quote would swallow the rows below it.
-                rows = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
-                for number, row in enumerate(rows, 1):
+                for number, row in numbered_rows(file, self.separator):
                     if number % ROWS_BETWEEN_PROGRESS == 0:
                         advance(raw.tell() - done)
                         done = raw.tell()
-                    if number <= skipped or not any(row) or (skipped and row == header):
+                    if number <= skipped or not any(row) or row == header:
                         continue
                     if any(row[width:]):
                         refuse(f"{self.label}: row {number} has too many cells; is a separator inside one?")
@@ -63,46 +59,56 @@ class Sheet:
                         row.extend([""] * (width - len(row)))
                         yield number, [row[position] for position in positions]
             advance(self.path.stat().st_size - done)
-        except csv.Error as error:
-            raise UserError(f"{self.label}: row {number + 1} has a stray or unclosed quote") from error
+        except StrayQuote as error:
+            raise UserError(f"{self.label}: {error}") from error
         except UnicodeError as error:
             raise UserError(
-                f"{self.label}: row {self._first_garbled_row()} is not {self.files.encoding} text; name the"
-                ' encoding in the mapping, as in encoding = "gbk", "cp1252", "utf-16" or "utf-8"'
+                f"{self.label}: row {self._first_garbled_row()} is not {self.files.encoding} text; save it"
+                ' as "CSV UTF-8", or name the encoding in the mapping, as in encoding = "gbk", "cp1252" or'
+                ' "utf-16"'
             ) from error
         except OSError as error:
             raise UserError(f"{self.label}: {error.strerror}") from error
 
-    def _layout(self, columns: Sequence[str]) -> tuple[int, list[str], list[int]]:
+    def _layout(self, columns: Sequence[str]) -> tuple[int, list[str], list[int]] | None:
         """How many rows stand above the data, the row that sets its width, and where the columns are."""
-        with self.path.open(encoding=self.files.encoding) as file:
-            top = [line.lstrip("\ufeff") for line in islice(file, HEADER_WITHIN_ROWS)]
-        titles = [column for column in columns if not column.isdecimal() or int(column) == 0]
-        missing = titles
-        for above, line in enumerate(top):
-            if not line.strip(SEPARATORS + " \n") or line.startswith("sep="):
-                continue
-            splits = {
-                each: next(csv.reader([line], delimiter=each, skipinitialspace=True)) for each in SEPARATORS
-            }
-            self.separator = max(SEPARATORS, key=lambda each: len(splits[each]))
-            row = splits[self.separator]
-            found = [_title(cell) for cell in row]
-            missing = min(missing, [title for title in titles if _title(title) not in found], key=len)
-            if not missing:
-                for title in titles:
-                    if found.count(_title(title)) > 1:
-                        raise UserError(f"{self.label}: row {above + 1} has two columns called {title!r}")
-                positions = [
-                    found.index(_title(each)) if each in titles else int(each) - 1 for each in columns
-                ]
-                return (above + 1, row, positions) if titles else (above, [""] * len(row), positions)
-        if not "".join(top).strip():
-            return len(top), [], [0]
-        raise UserError(
-            f"{self.label}: has no header with {' and '.join(map(repr, missing))}; check the encoding and"
-            " the titles or, if there is no header, give the columns by number from 1"
-        )
+        titles = list(dict.fromkeys(each for each in columns if not each.isdecimal() or int(each) == 0))
+        header = self._header(titles)
+        if not header:
+            return None
+        self.separator = header.separator
+        if not titles:
+            return header.number - 1, [""] * len(header.cells), [int(each) - 1 for each in columns]
+        return header.number, header.cells, [self._position(each, header) for each in columns]
+
+    def _header(self, titles: list[str]) -> Header | None:
+        """With no titles, the first row of data. None if the file is empty."""
+        shortfalls = []
+
+        def is_header(cells: list[str]) -> bool:
+            if not "".join(cells).strip(SEPARATORS + " ") or cells[0].startswith("sep="):
+                return False
+            found = set(map(_title, cells))
+            shortfalls.append([title for title in titles if _title(title) not in found])
+            return not shortfalls[-1]
+
+        with self.path.open(encoding=self.files.encoding, newline="") as file:
+            header = find_header(file, is_header)
+        if shortfalls and not header:
+            raise UserError(
+                f"{self.label}: has no header with {' and '.join(map(repr, min(shortfalls, key=len)))}; check"
+                " the encoding and the titles or, if there is no header, give the columns by number from 1"
+            )
+        return header
+
+    def _position(self, column: str, header: Header) -> int:
+        """A number past the last column may be a title, such as a year."""
+        places = [place for place, cell in enumerate(header.cells) if _title(cell) == _title(column)]
+        if not places or (column.isdecimal() and 0 < int(column) <= len(header.cells)):
+            return int(column) - 1
+        if len(places) > 1:
+            raise UserError(f"{self.label}: row {header.number} has two columns called {column!r}")
+        return places[0]
 
     def _first_garbled_row(self) -> int:
         with self.path.open(encoding=self.files.encoding, errors="replace") as file:

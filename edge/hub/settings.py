@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from tzlocal import get_localzone
 
 from edge.errors import UserError
+from edge.hub.time_zones import zone_named
 from edge.schema import between
 
 EVERY = "*"
@@ -23,13 +24,6 @@ def _check_rooms(patterns: list[str]) -> None:
     for pattern in patterns:
         if not re.fullmatch(r"\*|[^/*\s]([^/]*[^/\s])?/[^/\s]([^/]*[^/\s])?", pattern):
             raise UserError(f'each of rooms must be "SITE/ROOM", "SITE/*" or "*", not {pattern!r}')
-
-
-def _zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError) as error:
-        raise UserError(f'timezone must be a name such as "Europe/Berlin", not {name!r}') from error
 
 
 @dataclass(frozen=True)
@@ -48,7 +42,7 @@ class Site:
     timezone: str
 
     def __post_init__(self) -> None:
-        _zone(self.timezone)
+        zone_named(self.timezone)
 
 
 @dataclass(frozen=True)
@@ -85,7 +79,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.timezone:
-            _zone(self.timezone)
+            zone_named(self.timezone)
         if self.url and not re.fullmatch(r"https?://[\w.:\[\]-]+/?", self.url):
             raise UserError('url must be like "https://hub.school.example", with no path')
         if len({user.name.casefold() for user in self.user}) < len(self.user):
@@ -97,4 +91,4 @@ class Settings:
 
     def zone_of(self, site: str) -> ZoneInfo:
         name = next((entry.timezone for entry in self.site if entry.name == site), self.timezone)
-        return _zone(name) if name else get_localzone()
+        return zone_named(name) if name else get_localzone()

@@ -1,18 +1,17 @@
 """Reads the spreadsheet, as any locale's Excel saves it."""
 
-import csv
 import io
 import string
 import unicodedata
+from itertools import islice
 from pathlib import Path
 from typing import Dict, Iterator, List, NamedTuple, Optional, Tuple
 
 from edge.errors import UserError
 from edge.provisioning.columns import ROOM, SITE, key_for, names_a_room
+from edge.spreadsheets.rows import StrayQuote, find_header, numbered_rows
 
 LARGEST_MIB = 16
-SEPARATORS = ",;\t|"
-HEADER_WITHIN_ROWS = 50
 _UNSEEN = "\u200b\u200e\u200f\u2060\ufeff"  # pasted along with text from web pages
 # Chinese and Japanese keyboards type full-width letters and digits.
 _NARROW = {ord(plain) + 0xFEE0: plain for plain in string.ascii_letters + string.digits}
@@ -32,10 +31,10 @@ class Sheet(NamedTuple):
 
 def read_sheet(path: Path, encoding: str) -> Sheet:
     try:
-        header, rest = _find_header(_decode(path, encoding))
+        header, rest = _header_and_rest(_decode(path, encoding))
         keys = _keys(header)
         rows = [_row(number, cells, keys) for number, cells in rest if any(cells) and cells != header]
-    except UserError as error:
+    except (UserError, StrayQuote) as error:
         raise UserError(f"{path}: {error}") from error
     if not rows:
         raise UserError(f"{path}: has a header, but no rooms")
@@ -58,33 +57,16 @@ def _decode(path: Path, encoding: str) -> str:
             f"is not {encoding} text. Save it as 'CSV UTF-8', or name its encoding, "
             "as in --encoding cp1252 (western Europe), gbk, cp932 or utf-16"
         )
-    return text.lstrip("\ufeff")
+    return text
 
 
-def _find_header(text: str) -> Tuple[List[str], Iterator[NumberedCells]]:
-    """Titles may stand above it. The separator is whichever parts it best."""
-    found = []
-    for separator in SEPARATORS:
-        rows = _split(text, separator)
-        try:
-            top = (cells for _, (_, cells) in zip(range(HEADER_WITHIN_ROWS), rows))
-            found.append((next(cells for cells in top if any(map(names_a_room, cells))), rows))
-        except (StopIteration, UserError):
-            continue
-    if not found:
+def _header_and_rest(text: str) -> Tuple[List[str], Iterator[NumberedCells]]:
+    lines = list(io.StringIO(text, newline=""))
+    header = find_header(lines, lambda cells: any(names_a_room(_tidy(cell)) for cell in cells))
+    if not header:
         raise UserError("needs a header row, with the columns site and room")
-    return max(found, key=lambda header_and_rest: len(header_and_rest[0]))
-
-
-def _split(text: str, separator: str) -> Iterator[NumberedCells]:
-    number = 0
-    # Strict, or an unclosed quote would swallow every room below it.
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for number, cells in enumerate(rows, 1):
-            yield number, [_tidy(cell) for cell in cells]
-    except csv.Error as error:
-        raise UserError(f"row {number + 1} has a stray or unclosed quote ({error})") from error
+    rows = ((number, list(map(_tidy, cells))) for number, cells in numbered_rows(lines, header.separator))
+    return list(map(_tidy, header.cells)), islice(rows, header.number, None)
 
 
 def _tidy(cell: str) -> str:

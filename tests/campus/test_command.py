@@ -134,7 +134,7 @@ def test_people_who_are_all_alike_are_one_group(tmp_path):
 
 
 def test_users_text_stays_text(tmp_path):
-    name = '=1+1 "><blink x="'
+    name = '=1+1;@A1 "><blink x="'
     areas = f"[[area]]\nname = '{name}'\nplaces = '*'"
     text = crowd((range(24), 8, "cafe"), (range(12), 9, "cafe"))
     command(mapping_for(tmp_path, text, top=f"title = '{name}'", rest=areas), "--out", tmp_path / "out")
@@ -143,7 +143,7 @@ def test_users_text_stays_text(tmp_path):
     page.feed((tmp_path / "out/report.html").read_text("utf-8"))
     assert "blink" not in tags
     assert name in texts
-    assert set(output(tmp_path / "out", "days").area) == {"'" + name}
+    assert set(output(tmp_path / "out", "days").area) == {"'" + name.replace(";", ";'")}
 
 
 @pytest.mark.parametrize(

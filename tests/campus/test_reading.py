@@ -24,7 +24,17 @@ ZONE = 'timezone = "America/New_York"'
         ("sep=;\n" + CLEAN.replace(",", ";").replace("\n", "\r\n"), COLUMNS, "utf-8"),
         ("Doors, April\n,,\n" + CLEAN.upper().replace(",", " , ") + ",,\n\n", COLUMNS, "utf-8"),
         (HEADER + CLEAN[len(HEADER) :].replace("\n", ",\n") + HEADER, COLUMNS, "utf-8"),
+        ('"Doors\nApril\n2019",,\n' + CLEAN, COLUMNS, "utf-8"),
+        (
+            CLEAN.replace("time,place", '"Time\n(local)",place'),
+            COLUMNS.replace('"time"', '"time (local)"'),
+            "utf-8",
+        ),
+        (CLEAN.replace(",", "\t,").replace("\n", "\t\n"), COLUMNS, "utf-8"),
+        (CLEAN.replace("\n72", f"\n\ufeff{HEADER}72"), COLUMNS, "utf-8-sig"),
+        (CLEAN.replace("place", "2019"), COLUMNS.replace('"place"', "2019"), "utf-8"),
         (CLEAN[len(HEADER) :], NUMBERED, "utf-8-sig"),
+        (CLEAN[len(HEADER) :].replace("cafe 1", "cafe a;b;c;d"), NUMBERED, "utf-8"),
         (
             HEADER + "71,4/25/2019 17:42,cafe 1\n72,4/1/2019 8:05,食堂[进门]\n71,4/2/2019 0:10,library",
             COLUMNS,
@@ -37,6 +47,19 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text, source, enco
     assert records.person.tolist() == [0, 1, 0]
     assert times(records.minute) == ["2019-04-25 17:42", "2019-04-01 08:05", "2019-04-02 00:10"]
     assert records.area.tolist() == ["food", "food", "books"]
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "cause"),
+    [
+        (CLEAN.replace("time", "when"), COLUMNS, "has no header with 'time'; check"),
+        (CLEAN.replace("place", "place,ID"), COLUMNS, "row 1 has two columns called 'id'"),
+        ("\n,,\n", COLUMNS, "holds no records"),
+    ],
+)
+def test_a_column_that_cannot_be_found_is_named(tmp_path, text, source, cause):
+    with pytest.raises(UserError, match=cause):
+        read(mapping_for(tmp_path, text, source))
 
 
 def test_every_spelling_of_a_time_gives_the_local_minute(tmp_path):

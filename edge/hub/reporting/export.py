@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from edge.behaviour.names import BEHAVIOURS
 from edge.hub.reporting.clock import ALWAYS, local
 from edge.hub.reporting.slices import SMALLEST_GROUP, Slice, is_small_group, shows_phones
 from edge.hub.storage.tables import counts, minutes, rooms
+from edge.spreadsheets.formulas import as_text
 
 POSTURE_MEANINGS = {
     "asking": "A hand raised, high or with the elbow on the desk",
@@ -54,7 +54,7 @@ CODEBOOK = {
     },
 }
 _PAGE_ROWS = 5000
-_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[=+@\uff1d\uff0b\uff0d\uff20-])""")
+_as_text = lru_cache(maxsize=16)(as_text)
 
 
 class Selection(NamedTuple):
@@ -166,12 +166,6 @@ def _utc(time: int) -> str:
 @lru_cache(maxsize=16)
 def _utc_minute(minute: int) -> str:
     return local(minute * 60).isoformat()[:17]
-
-
-@lru_cache(maxsize=16)
-def _as_text(name: str) -> str:
-    """Keeps a spreadsheet from running it. Some split cells at a semicolon, whatever the quotes."""
-    return _FORMULA.sub(r"\1'", name)
 
 
 def _csv(rows: Iterable[Iterable[Any]]) -> str:

@@ -1,0 +1,1 @@
+"""CSV files, as spreadsheets save them and as they open them."""
