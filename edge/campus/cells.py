@@ -57,6 +57,8 @@ def read_number(cell: str, decimal: str | None, what: str) -> float:
             readings.add(float(text.replace(thousands, "").replace(point, ".")))
     if len(readings) > 1:
         raise BadRow(f'{what} can be read two ways; set decimal = "." or "," in the mapping')
+    if not readings and decimal == "." and re.fullmatch(r"[-+]?[\d.]*,\d+", text):
+        raise BadRow(f'{what} seems to have a decimal comma; set decimal = "," in the mapping')
     if not readings:
         raise BadRow(f"{what} is not a number" if text else f"{what} is missing")
     if abs(number := readings.pop()) > 1e15:

@@ -27,13 +27,25 @@ def merge_visits(records: pd.DataFrame, merge_minutes: int) -> pd.DataFrame:
 
 
 def cut_into_days(visits: pd.DataFrame) -> pd.DataFrame:
-    """Adds `day`, which numbers everybody's days in one run, and `hour`, which is 25.5 for a late 01:30."""
+    """Adds `day`, which numbers everybody's days in one run, and `hour`, which is 25.5 for a late 01:30.
+
+    A visit belongs to the day on which it starts, but a phone's can last for days. So `new_days` counts the
+    days that it reaches and that no earlier visit has reached.
+    """
     rest = _rests(visits)[visits.person]
-    date = (visits.start - rest) // DAY
-    begins = (date.diff() != 0) | (visits.person.diff() != 0)
+    date, last_date = (visits.start - rest) // DAY, (visits.end - rest) // DAY
+    is_same_person = visits.person.diff() == 0
+    is_counted = is_same_person & (date == last_date.shift())
     return visits.assign(
-        day=begins.cumsum().astype("i4"), hour=((visits.start - date * DAY) / 60).astype("f4")
+        day=((date.diff() != 0) | ~is_same_person).cumsum().astype("i4"),
+        hour=((visits.start - date * DAY) / 60).astype("f4"),
+        new_days=(last_date - date + ~is_counted).astype("u2"),
     )
+
+
+def days_with_records(visits: pd.DataFrame) -> pd.Series:
+    """How many each person has."""
+    return visits.groupby("person").new_days.sum().astype(int)
 
 
 def _rests(visits: pd.DataFrame) -> np.ndarray:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from edge.campus.mapping import Kind, Weight, matches
+from edge.campus.days import days_with_records
+from edge.campus.mapping import Kind, Weight, matcher
 from edge.errors import UserError
 
 CLOCK_FEATURES = "day starts", "day ends"
@@ -15,7 +16,7 @@ def describe_people(records: pd.DataFrame, visits: pd.DataFrame, figures: pd.Dat
     """A row for each person in `visits`. "A day" is one on which the person has a record."""
     days = visits.groupby("day").agg(person=("person", "first"), start=("hour", "min"), end=("hour", "max"))
     own = days.astype({"start": float, "end": float}).groupby("person")
-    day_count = own.size()
+    day_count = days_with_records(visits)
 
     def a_day(totals: pd.Series) -> pd.Series:
         return totals.reindex(day_count.index, fill_value=0) / day_count
@@ -52,7 +53,7 @@ def describe_people(records: pd.DataFrame, visits: pd.DataFrame, figures: pd.Dat
 def users_weights(features: pd.Index, weights: Sequence[Weight]) -> pd.Series:
     chosen = pd.Series(1.0, features)
     for weight in weights:
-        named = [name for name in features if matches(weight.feature, name)]
+        named = list(filter(matcher([weight.feature]), features))
         if not named:
             known = ", ".join(map(repr, features))
             raise UserError(f"the [[weight]] {weight.feature!r} names no feature; there are {known}")

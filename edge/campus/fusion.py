@@ -7,7 +7,7 @@ import pandas as pd
 import tomli_w
 
 from edge.actions.names import ACTIONS
-from edge.actions.prior import Prior, Weights
+from edge.actions.prior import Prior, Weights, read_prior
 from edge.campus import SMALLEST_GROUP
 from edge.campus.cells import read_number
 from edge.campus.mapping import Files, plain
@@ -50,6 +50,17 @@ def prior_of(class_name: str, groups: pd.Series, actions: pd.DataFrame) -> Prior
         )
     weights = actions.loc[groups].mean() * len(ACTIONS)  # 1 is an even share
     return Prior(weights=Weights(**weights.clip(LEAST_WEIGHT).round(2).to_dict()))
+
+
+def check_replaceable(path: Path) -> None:
+    """A prior is named after its room, and so may that room's config be."""
+    if path.exists():
+        try:
+            read_prior(path)
+        except UserError as error:
+            raise UserError(
+                f"{path}: is there already, and is no prior; give --prior another file"
+            ) from error
 
 
 def write_prior(path: Path, prior: Prior) -> None:

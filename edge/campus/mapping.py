@@ -4,7 +4,7 @@ import codecs
 import enum
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -105,8 +105,10 @@ class Mapping:
         if self.timezone:
             zone_named(self.timezone)
 
-    def area_of(self, place: str) -> str | None:
-        return next((a.name for a in self.area if any(matches(each, place) for each in a.places)), None)
+    def areas_of(self, places: Sequence[str]) -> list[str | None]:
+        """The first area that matches each. A campus may list thousands of access points by name."""
+        tests = [(area.name, matcher(area.places)) for area in self.area]
+        return [next((name for name, fits in tests if fits(place)), None) for place in places]
 
 
 def plain(text: str) -> str:
@@ -120,5 +122,8 @@ def wildcard(pattern: str) -> str:
     return "(.*)".join(map(re.escape, pattern.split("*")))
 
 
-def matches(pattern: str, text: str) -> bool:
-    return bool(re.fullmatch(wildcard(plain(pattern)), plain(text)))
+def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """Tells whether a text fits any of them."""
+    names = set(map(plain, patterns))
+    wildcards = [re.compile(wildcard(name)) for name in names if "*" in name]
+    return lambda text: (name := plain(text)) in names or any(each.fullmatch(name) for each in wildcards)

@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache, partial
-from itertools import count
+from itertools import combinations, count
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from edge.campus.ledger import Ledger
 from edge.campus.mapping import OTHER, Kind, Mapping, Source
 from edge.campus.rosters import Register
 from edge.campus.sheets import BadRow, Sheet, sheets_of
-from edge.campus.times import DAY, Times, Undecided
+from edge.campus.times import DAY, Times, Undecided, joined
 from edge.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 _RECORD = np.dtype([("person", "i4"), ("minute", "i4"), ("place", "i4"), ("amount", "f4")])
 PLACES_NAMED = 30
 SUSPECT_AT_MIDNIGHT = 0.02
+LEAST_LINKED = 0.5
 
 
 def read_records(mapping: Mapping, register: Register, ledger: Ledger) -> pd.DataFrame:
@@ -43,6 +44,7 @@ def read_records(mapping: Mapping, register: Register, ledger: Ledger) -> pd.Dat
             ledger.rows[f"{source.kind.value.capitalize()} records read"] += len(table)
             tables.append(table.drop(columns="place"))
     records = pd.concat(tables, ignore_index=True)
+    _remark_on_unlinked(records, ledger)
     midnight = (records.minute % DAY == 0).mean()
     if midnight > SUSPECT_AT_MIDNIGHT:
         ledger.remarks.append(
@@ -51,6 +53,17 @@ def read_records(mapping: Mapping, register: Register, ledger: Ledger) -> pd.Dat
     if not (records.area == OTHER).any():
         records["area"] = records.area.cat.set_categories(records.area.cat.categories.drop(OTHER))
     return records
+
+
+def _remark_on_unlinked(records: pd.DataFrame, ledger: Ledger) -> None:
+    """With card numbers in one source and student numbers in another, the groups are just the sources."""
+    people = {kind: set(own.unique()) for kind, own in records.person.groupby(records.kind, observed=True)}
+    for (kind, own), (other, others) in combinations(people.items(), 2):
+        if len(own & others) < LEAST_LINKED * min(len(own), len(others)):
+            ledger.remarks.append(
+                f"The {kind} and {other} records are mostly of different people. If they name the same people"
+                " differently, link them with a [[roster]]."
+            )
 
 
 class _Reader:
@@ -87,7 +100,7 @@ class _Reader:
                         raise BadRow("the place is missing")
                     yield (
                         self._person(person if source.person else sheet.owner),
-                        self._times.minute_of(f"{date} {time}" if source.date else time),
+                        self._times.minute_of(joined(date, time) if source.date else time),
                         self.places[place],
                         self._amount(amount, sheet.decimal, "the amount") if source.amount else np.nan,
                     )
@@ -110,7 +123,7 @@ class _Reader:
 def _areas(
     table: pd.DataFrame, places: list[str], source: Source, mapping: Mapping, ledger: Ledger
 ) -> pd.Categorical:
-    found = [mapping.area_of(place) for place in places]
+    found = mapping.areas_of(places)
     strays = table[np.array([area is None for area in found])[table.place]]
     if len(strays):
         # What only a few people have in that column could point to them, or be their names.

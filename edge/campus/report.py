@@ -26,6 +26,10 @@ COLUMNS = {
 }
 
 
+def files_of_report(folder: Path) -> list[Path]:
+    return [folder / "report.html", *(folder / f"{name}.csv" for name in COLUMNS)]
+
+
 def write_report(folder: Path, groups: list[Group], study: Study, mapping: Mapping, notes: list[str]) -> Path:
     weights = study.weights.sort_values("influence", ascending=False, kind="stable")
     weights = weights if groups else weights[:0]

@@ -6,12 +6,13 @@ from pathlib import Path
 from tqdm import tqdm
 
 from edge.campus.findings import shown_groups
-from edge.campus.fusion import prior_of, read_actions, write_prior
+from edge.campus.fusion import check_replaceable, prior_of, read_actions, write_prior
 from edge.campus.ledger import Ledger
 from edge.campus.mapping import Mapping, plain
 from edge.campus.records import read_records
-from edge.campus.report import write_report
+from edge.campus.report import files_of_report, write_report
 from edge.campus.rosters import Register
+from edge.campus.sheets import sheets_of
 from edge.campus.study import study
 from edge.errors import UserError
 from edge.schema import read_toml
@@ -26,7 +27,9 @@ def run(
     mapping = read_toml(mapping_file, Mapping)
     actions = read_actions(actions_file) if actions_file else None
     register = Register(mapping.roster, ledger)
-    for name in priors.values():  # before the long part
+    _spare_the_inputs(mapping, actions_file, out)
+    for path, name in priors.items():  # before the long part
+        check_replaceable(path)
         if plain(name) not in register.classes:
             raise UserError(f"no [[roster]] has {name!r} in its class_name column")
     out.mkdir(parents=True, exist_ok=True)
@@ -57,3 +60,10 @@ def run(
             members = grouped[grouped.index.isin(register.classes[plain(name)])]
             write_prior(path, prior_of(name, members, actions))
             print(f"Prior: {path} (its benefit is unmeasured)")
+
+
+def _spare_the_inputs(mapping: Mapping, actions_file: Path | None, out: Path) -> None:
+    inputs = [sheet.path for files in (*mapping.source, *mapping.roster) for sheet in sheets_of(files)]
+    for path in filter(Path.exists, files_of_report(out)):
+        if any(map(path.samefile, filter(None, [*inputs, actions_file]))):
+            raise UserError(f"{path}: is read by this run, and the report would replace it; change --out")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from edge.campus import SMALLEST_GROUP
 from edge.campus.clustering import cluster, standardise
-from edge.campus.days import cut_into_days, merge_visits
+from edge.campus.days import cut_into_days, days_with_records, merge_visits
 from edge.campus.features import describe_people, users_weights
 from edge.campus.ledger import Ledger
 from edge.campus.mapping import Mapping
@@ -31,7 +31,7 @@ def study(records: pd.DataFrame, figures: pd.DataFrame, mapping: Mapping, ledger
     features = describe_people(records, visits, figures)
     users = users_weights(features.columns, mapping.weight)
 
-    seldom = visits.drop_duplicates("day").person.value_counts()[features.index] < mapping.least_days
+    seldom = days_with_records(visits)[features.index] < mapping.least_days
     ledger.count_people(
         seldom.sum(), f"People left out for having records on under {mapping.least_days} days"
     )

@@ -94,6 +94,16 @@ class Times:
         return orders
 
 
+def joined(day: str, clock: str) -> str:
+    """From columns of their own. A database writes a date alone as its midnight."""
+    return f"{_without_midnight(day)} {clock}"
+
+
+@lru_cache(maxsize=10_000)
+def _without_midnight(day: str) -> str:
+    return re.sub(r"[ t](0?0:00(:00(\.0+)?)?|12:00(:00)? ?am)$", "", plain(day))
+
+
 def _split(cell: str) -> tuple[str, str]:
     hour = cell.find(":") - 2
     return (cell[:hour], cell[hour:]) if hour > 0 else (cell, "")

@@ -27,5 +27,7 @@ def main(arguments: argparse.Namespace) -> int:
     from edge.campus.run import run
 
     priors = {Path(path): name for name, path in arguments.prior}
+    if len(priors) < len({(name, Path(path)) for name, path in arguments.prior}):
+        raise UserError("each class of --prior needs a file of its own")
     run(arguments.mapping, arguments.out, Ledger(arguments.skip_bad_rows), arguments.actions, priors)
     return 0

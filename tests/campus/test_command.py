@@ -166,6 +166,24 @@ def test_the_example_is_seeded_and_overwrites_nothing(tmp_path):
         command("--example", tmp_path / "a")
 
 
+def test_the_report_replaces_no_file_that_it_is_made_from(tmp_path):
+    (tmp_path / "groups.csv").write_text("id\n1\n")
+    roster = 'roster = {files = "groups.csv", person = "id"}'
+    with pytest.raises(UserError, match=r"groups\.csv: is read by this run"):
+        command(mapping_for(tmp_path, crowd(([1], 8, "cafe")), top=roster), "--out", tmp_path)
+    assert (tmp_path / "groups.csv").read_text() == "id\n1\n"
+
+
+def test_a_prior_replaces_only_an_earlier_prior(example, report, tmp_path):
+    config, prior = tmp_path / "room-101.toml", report / "prior.toml"
+    config.write_text('[room]\nid = "101"')
+    run = example[0] / "campus.toml", "--out", tmp_path, "--actions", example[0] / "actions.csv"
+    with pytest.raises(UserError, match=r"room-101\.toml: is there already"):
+        command(*run, "--prior", "class-1", prior, "--prior", "class-2", config)
+    with pytest.raises(UserError, match="a file of its own"):
+        command(*run, "--prior", "class-1", prior, "--prior", "class-2", prior)
+
+
 def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setattr(campus, "EXTRA", ["a_package_that_is_absent"])
     with pytest.raises(UserError, match=r"pip install '\.\[campus\]'"):

@@ -44,6 +44,14 @@ def test_days_are_cut_at_each_persons_own_rest(clocks):
     assert day.hour.is_monotonic_increasing
 
 
+def test_a_stay_of_several_days_counts_each_of_them_once():
+    always = [(f"{hour:02}:{minute:02}", "hall") for hour in range(24) for minute in (0, 20, 40)]
+    rows = [*daily([0], always, [1, 2, 3])[36:-36], (0, "03 13:00", "cafe"), (1, "03 13:00", "cafe")]
+    records = table(rows).assign(kind="network", amount=3.0)
+    people = describe_people(records, cut_into_days(merge_visits(records, 30)), pd.DataFrame())
+    assert people["network hours a day"].to_dict() == {0: 49 / 3, 1: 1}
+
+
 def test_features():
     records = table(daily([0], [("11:00", "cafe"), ("11:10", "cafe"), ("20:00", "hall"), ("01:30", "hall")]))
     records = records.drop(3).assign(

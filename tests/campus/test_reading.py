@@ -82,6 +82,13 @@ def test_every_spelling_of_a_time_gives_the_local_minute(tmp_path):
     assert times(read(mapping_for(tmp_path, text, top=ZONE)).minute) == ["2013-04-25 17:42"] * len(spellings)
 
 
+def test_a_date_of_its_own_may_be_written_as_its_midnight(tmp_path):
+    dates = "2019-04-25", "2019-04-25T00:00:00.000", "2019/4/25 0:00", "4/25/2019 12:00:00 AM"
+    text = "id,day,time,place\n" + "".join(f"1,{date},8:05,cafe\n" for date in dates)
+    records = read(mapping_for(tmp_path, text, COLUMNS + 'date = "day"'))
+    assert times(records.minute) == ["2019-04-25 08:05"] * 4
+
+
 def test_unix_times_follow_summer_time(tmp_path):
     records = read(mapping_for(tmp_path, HEADER + "1,1362898740,cafe\n1,1362898800,cafe", top=ZONE))
     assert times(records.minute) == ["2013-03-10 01:59", "2013-03-10 03:00"]
@@ -153,9 +160,10 @@ def test_numbers(cell, decimal, number):
     assert read_number(cell, decimal, "it") == number
 
 
-def test_a_number_that_reads_two_ways_is_refused():
-    with pytest.raises(BadRow, match="two ways"):
-        read_number("1,234", None, "it")
+@pytest.mark.parametrize(("cell", "decimal"), [("1,234", None), ("12,50", ".")])
+def test_a_number_with_a_doubtful_comma_is_refused_with_the_cure(cell, decimal):
+    with pytest.raises(BadRow, match="set decimal = "):
+        read_number(cell, decimal, "it")
 
 
 def test_a_file_named_after_its_person_joins_their_other_files_and_is_not_named(tmp_path):
@@ -177,6 +185,20 @@ def test_a_roster_links_cards_to_people_unless_a_card_is_shared(tmp_path):
     seven, eight, shared, unlisted = read(mapping_for(tmp_path, text, rest=roster + AREAS)).person
     assert seven == eight
     assert len({seven, shared, unlisted}) == 3
+
+
+@pytest.mark.parametrize(("person", "is_remarked"), [("card", True), ("id", False)])
+def test_sources_that_name_people_differently_are_pointed_out(tmp_path, person, is_remarked):
+    doors = f'[[source]]\nfiles = "in.csv"\nkind = "door"\nperson = "{person}"\ntime = 3\nplace = "place"\n'
+    text, ledger = "id,card,time,place\n1,71,2019-04-01 8:00,cafe", Ledger()
+    read(mapping_for(tmp_path, text, rest=doors + AREAS), ledger)
+    assert ("door and payment records are mostly of different people" in str(ledger.notes)) == is_remarked
+
+
+def test_the_first_area_wins_whether_it_names_a_place_or_a_pattern(tmp_path):
+    areas = '[[area]]\nname = "first"\nplaces = ["Cafe 1", "lib*"]\n'
+    areas += '[[area]]\nname = "second"\nplaces = ["*", "library"]\n'
+    assert read(mapping_for(tmp_path, CLEAN, rest=areas)).area.tolist() == ["first", "second", "first"]
 
 
 def test_places_in_no_area_are_kept_and_named_only_if_ten_people_go_there(tmp_path, caplog):
