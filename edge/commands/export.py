@@ -15,7 +15,14 @@ log = logging.getLogger(__name__)
 def main(arguments: argparse.Namespace) -> int:
     require_python("export")
     from edge.hub.reporting.clock import ALWAYS
-    from edge.hub.reporting.export import Selection, codebook, export, has_thinned, rooms_named
+    from edge.hub.reporting.export import (
+        Selection,
+        codebook,
+        export,
+        has_small_groups,
+        has_thinned,
+        rooms_named,
+    )
     from edge.hub.storage.database import explaining, open_database
 
     if arguments.codebook:
@@ -33,7 +40,14 @@ def main(arguments: argparse.Namespace) -> int:
         for text in export(engine, rooms, selection):
             sys.stdout.buffer.write(text.encode())
         sys.stdout.buffer.flush()
-        if selection.by == "second" and has_thinned(engine, rooms, selection):
+        if selection.by == "minute":
+            return 0
+        if not selection.withhold and has_small_groups(engine, rooms, selection):
+            log.warning(
+                "This holds counts of small groups, which can point to a person;"
+                " add --withhold-small-groups for a file that you pass on"
+            )
+        if has_thinned(engine, rooms, selection):
             log.warning("Older counts are now kept by the minute only; --by minute exports those")
     return 0
 

@@ -15,6 +15,7 @@ from edge.errors import UserError
 from edge.hub.intake.inbox import Inbox
 from edge.hub.intake.loop import Intake
 from edge.hub.notifier import Notifier
+from edge.hub.reporting.export import rooms_named
 from edge.hub.settings import Settings
 from edge.hub.storage.database import explaining, fault_of, name_of, open_database
 from edge.hub.storage.retention import purge
@@ -25,7 +26,9 @@ log = logging.getLogger(__name__)
 
 def run_hub(inbox: Inbox, database: str | None, address: Address, settings: Settings) -> None:
     check_exposure(address, settings)
+    settings.zone_of("")  # fails now, and not at the first alert
     engine = open_database(database)
+    warn_of_unknown_names(engine, settings)
     gc.freeze()  # or large batches would set off searches of all the libraries' objects
     with (
         collecting(inbox, engine, settings) as jobs,
@@ -59,6 +62,14 @@ def collecting(inbox: Inbox, engine: Engine, settings: Settings) -> Iterator[lis
             notifier.finish(timeout_s=3)
     for job in jobs:
         job.result()
+
+
+def warn_of_unknown_names(engine: Engine, settings: Settings) -> None:
+    with explaining(engine.url):
+        heard = [(room.site, room.name) for room in rooms_named(engine, None, None)]
+    if heard:
+        for name in settings.unknown_names(heard):
+            log.warning("No room that has been heard fits %s; check its spelling and case", name)
 
 
 def _every(period_s: float, chore: Callable[[int], None], stop: threading.Event) -> None:

@@ -1,6 +1,7 @@
 """The keys and defaults of the hub's optional settings file. docs/hub.md explains them."""
 
 import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Optional
@@ -24,6 +25,16 @@ def _check_rooms(patterns: list[str]) -> None:
     for pattern in patterns:
         if not re.fullmatch(r"\*|[^/*\s]([^/]*[^/\s])?/[^/\s]([^/]*[^/\s])?", pattern):
             raise UserError(f'each of rooms must be "SITE/ROOM", "SITE/*" or "*", not {pattern!r}')
+
+
+def _machines_zone() -> ZoneInfo:
+    try:
+        return get_localzone()
+    except (KeyError, ValueError) as error:
+        raise UserError(
+            "cannot tell this machine's time zone; put one in the file of --config,"
+            ' as in timezone = "Europe/Berlin"'
+        ) from error
 
 
 @dataclass(frozen=True)
@@ -91,4 +102,14 @@ class Settings:
 
     def zone_of(self, site: str) -> ZoneInfo:
         name = next((entry.timezone for entry in self.site if entry.name == site), self.timezone)
-        return zone_named(name) if name else get_localzone()
+        return zone_named(name) if name else _machines_zone()
+
+    def unknown_names(self, rooms: Collection[tuple[str, str]]) -> Iterator[str]:
+        """Whatever fits none of these sites and rooms. Nothing else tells of a typo in a channel's rooms."""
+        sites = {site for site, _ in rooms}
+        known = {EVERY, *(f"{site}/{EVERY}" for site in sites), *map("/".join, rooms)}
+        yield from (f"[[site]] {site.name!r}" for site in self.site if site.name not in sites)
+        for user in self.user:
+            yield from (f"{each!r} of user {user.name!r}" for each in user.rooms if each not in known)
+        for number, channel in enumerate(self.channel, 1):
+            yield from (f"{each!r} of channel {number}" for each in channel.rooms if each not in known)

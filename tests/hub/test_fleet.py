@@ -47,6 +47,19 @@ def test_a_rooms_condition(sqlite_store, heard, expected):
     assert outlook(room, NINE) == expected
 
 
+def test_a_status_that_the_broker_repeats_is_no_sign_of_life(store):
+    store.take(RUNNING, message("status", "north/102", state="running"), now=NINE - DAY)
+    retained = (
+        RUNNING,
+        message("status", "north/102", state="paused"),
+        message("status", "north/103", state="paused"),
+    )
+    store.take(*(each._replace(retained=True) for each in retained), now=NINE)
+    with store.engine.connect() as connection:
+        found = {room.name: (room.heard_at, outlook(room, NINE).condition) for room in all_rooms(connection)}
+    assert found == {"101": (NINE - DAY, "dead"), "102": (NINE, "paused"), "103": (NINE, "paused")}
+
+
 def test_the_fleet_page_puts_trouble_first_and_pages_through_the_rest(store):
     store.take(*(counts(0, at=int(time.time()), room=f"north/{n}") for n in range(1, 151)))
     store.take(

@@ -203,7 +203,28 @@ def test_the_export_command_writes_every_record_and_no_formula(store):
         *("2", "0", "2", "0", "", "0", "0", "5", "", "", "false", "false"),
     ]
     described = [row["column"] for row in table_of(exporting.codebook()) if row["a_row_per"] == "second"]
-    assert described == list(plain) and not run.stderr
+    assert described == list(plain) and run.stderr.count("\n") == 1
+    assert "add --withhold-small-groups" in run.stderr
+
+
+def test_only_a_selection_with_few_people_or_few_judged_is_said_to_hold_small_groups(store):
+    store.take(
+        counts(0, people=0), counts(1, people=5), counts(2, people=4), counts(3, phone=1, phone_judged=4)
+    )
+    rooms = exporting.rooms_named(store.engine, None, None)
+    seconds = [exporting.Selection(start=NINE + n, end=NINE + n + 1) for n in range(4)]
+    assert [exporting.has_small_groups(store.engine, rooms, each) for each in seconds] == [
+        False,
+        False,
+        True,
+        True,
+    ]
+
+
+def test_a_date_with_an_offset_is_midnight_at_that_offset():
+    texts = "2025-01-13+08:00", "2025-01-13-03:30", "2025-01-13Z", "2025-01-13"
+    times = [stamp(parse_time(text, ZoneInfo("Europe/Berlin")))[8:16] for text in texts]
+    assert times == ["12T16:00", "13T03:30", "13T00:00", "12T23:00"]
 
 
 def test_export_makes_no_database_where_there_is_none(tmp_path):

@@ -1,5 +1,6 @@
 """Times as people read them, and which of a box's times can be believed."""
 
+import re
 from datetime import datetime, timedelta, timezone, tzinfo
 
 EARLIEST = 1577836800  # 2020: a box that says less has not had its clock set
@@ -16,7 +17,11 @@ def local(time: int, zone: tzinfo = timezone.utc) -> datetime:
 
 def parse_time(text: str, zone: tzinfo) -> int:
     """ISO 8601: in `zone`, unless it names its own. Raises ValueError."""
-    moment = datetime.fromisoformat(text.strip().replace("Z", "+00:00"))
+    text = text.strip().replace("Z", "+00:00")
+    # Python would take a bare date's offset for its time of day.
+    moment = datetime.fromisoformat(
+        re.sub(r"^(\d{4}-\d\d-\d\d|\d{8})(?=[-+]\d\d:?(\d\d)?$)", r"\1T00:00", text)
+    )
     return int((moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp())
 
 

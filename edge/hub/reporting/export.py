@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Engine, Row, Table, select, tuple_
+from sqlalchemy import ColumnElement, Engine, Row, Table, or_, select, tuple_
 
 from edge.behaviour.names import BEHAVIOURS
 from edge.hub.reporting.clock import ALWAYS, local
@@ -80,15 +80,16 @@ def rooms_named(engine: Engine, site: str | None, name: str | None) -> Sequence[
 
 def has_thinned(engine: Engine, chosen: Sequence[Row], selection: Selection) -> bool:
     """Whether retention has taken seconds out of the selection."""
-    query = (
-        select(minutes.c.time)
-        .where(~minutes.c.has_counts, minutes.c.time.between(selection.start, selection.end - 1))
-        .limit(1)
-    )
     with engine.connect() as connection:
         if connection.scalar(select(minutes.c.time).where(~minutes.c.has_counts).limit(1)) is None:
             return False
-        return any(connection.execute(query.where(minutes.c.room_id == room.id)).all() for room in chosen)
+    return _has_row(engine, minutes, ~minutes.c.has_counts, chosen, selection)
+
+
+def has_small_groups(engine: Engine, chosen: Sequence[Row], selection: Selection) -> bool:
+    """Whether any of its seconds counts a few people, or judges a few for phones."""
+    few = (column.between(1, SMALLEST_GROUP - 1) for column in (counts.c.people, counts.c.phone_judged))
+    return _has_row(engine, counts, or_(*few), chosen, selection)
 
 
 def export(engine: Engine, chosen: Iterable[Row], selection: Selection) -> Iterator[str]:
@@ -112,6 +113,16 @@ def export(engine: Engine, chosen: Iterable[Row], selection: Selection) -> Itera
             )
             for page in _pages(engine, counts, columns, 3, room.id, selection):
                 yield _csv((*names, *_second(row, selection.withhold)) for row in page)
+
+
+def _has_row(
+    engine: Engine, table: Table, wanted: ColumnElement[bool], chosen: Sequence[Row], selection: Selection
+) -> bool:
+    query = (
+        select(table.c.time).where(wanted, table.c.time.between(selection.start, selection.end - 1)).limit(1)
+    )
+    with engine.connect() as connection:
+        return any(connection.execute(query.where(table.c.room_id == room.id)).all() for room in chosen)
 
 
 def _pages(

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from msgspec import structs
-from sqlalchemy import Connection, Engine, bindparam, case, delete, func, select, tuple_, update
+from sqlalchemy import Boolean, Connection, Engine, bindparam, case, delete, func, select, tuple_, update
 
 from edge.hub.intake.messages import Counts, Delivery, Event, Health, Malformed, Status, understand
 from edge.hub.storage.counts import CountsWriter
@@ -83,20 +83,28 @@ _UPDATE_ROOM = (
 )
 
 
+# The broker repeats a retained status at each subscription, however long ago the box said it.
+_IS_REPEAT = bindparam("is_retained", type_=Boolean) & (rooms.c.state == bindparam("said_state"))
+_UPDATE_STATE = _UPDATE_ROOM.values(
+    state=bindparam("said_state"), state_at=case((_IS_REPEAT, rooms.c.state_at), else_=bindparam("now"))
+)
+
+
 def _store_statuses(connection: Connection, rows: list[tuple[int, Status, Delivery]], now: int) -> None:
     news = [
         {
             "room_id": room_id,
             "said_version": status.version,
-            "state": status.state,
+            "said_state": status.state,
             "reason": status.reason,
             "preview": status.preview,
             "muted": status.muted,
-            "state_at": now,
+            "is_retained": delivery.retained,
+            "now": now,
         }
-        for room_id, status, _ in rows
+        for room_id, status, delivery in rows
     ]
-    connection.execute(_UPDATE_ROOM, news)
+    connection.execute(_UPDATE_STATE, news)
     for room_id, status, delivery in rows:
         if status.state == "off-timetable" and not delivery.retained:
             connection.execute(
