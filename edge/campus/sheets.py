@@ -95,8 +95,9 @@ class Sheet:
         with self.path.open(encoding=self.files.encoding, newline="") as file:
             header = find_header(file, is_header)
         if shortfalls and not header:
+            missing = min(shortfalls, key=len)
             raise UserError(
-                f"{self.label}: has no header with {' and '.join(map(repr, min(shortfalls, key=len)))}; check"
+                f"{self.label}: has no header with {' and '.join(map(repr, missing))}; check"
                 " the encoding and the titles or, if there is no header, give the columns by number from 1"
             )
         return header
