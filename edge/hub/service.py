@@ -18,6 +18,7 @@ from edge.hub.notifier import Notifier
 from edge.hub.reporting.export import rooms_named
 from edge.hub.settings import Settings
 from edge.hub.storage.database import explaining, fault_of, name_of, open_database
+from edge.hub.storage.periods import set_periods
 from edge.hub.storage.retention import purge
 from edge.hub.web.server import Address, check_exposure, pages_in_a_process
 
@@ -34,9 +35,7 @@ def run_hub(inbox: Inbox, database: str | None, address: Address, settings: Sett
         collecting(inbox, engine, settings) as jobs,
         pages_in_a_process(engine, address, settings) as (url, is_serving),
     ):
-        keep = settings.keep
         log.info("Storing what %s gets in %s", inbox.broker.name, name_of(engine.url))
-        log.info("Keeping seconds for %d days, and minutes for %d", keep.seconds_days, keep.minutes_days)
         log.info("The pages are at %s", url)
         while not wait(jobs, timeout=1, return_when=FIRST_COMPLETED).done:
             if not is_serving():
@@ -48,13 +47,14 @@ def collecting(inbox: Inbox, engine: Engine, settings: Settings) -> Iterator[lis
     """Subscribes, and then works in threads until the block ends. A thread's fault is raised then."""
     stop, notifier = threading.Event(), Notifier(engine, settings)
     with explaining(engine.url):
+        set_periods(engine, settings.keep)
         intake = Intake(inbox, engine)
     with ThreadPoolExecutor(3) as threads:
         try:
             jobs = [
                 threads.submit(intake.run, stop),
                 threads.submit(_every, 0.25, notifier.send_due, stop),
-                threads.submit(_every, 600, lambda now: purge(engine, settings.keep, now, stop), stop),
+                threads.submit(_every, 600, lambda now: purge(engine, now, stop), stop),
             ]
             yield jobs
         finally:

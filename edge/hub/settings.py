@@ -39,12 +39,17 @@ def _machines_zone() -> ZoneInfo:
 
 @dataclass(frozen=True)
 class Keep:
-    seconds_days: int = between(1, 36500, default=30)
-    minutes_days: int = between(1, 36500, default=400)
+    """A period that is left out stays as the database remembers it."""
+
+    seconds_days: Optional[int] = between(1, 36500, default=None)
+    minutes_days: Optional[int] = between(1, 36500, default=None)
 
     def __post_init__(self) -> None:
-        if self.minutes_days < self.seconds_days:
-            raise UserError(f"keep.seconds_days cannot be more than keep.minutes_days, {self.minutes_days}")
+        if self.seconds_days and self.minutes_days and self.minutes_days < self.seconds_days:
+            raise UserError(
+                f"keep.seconds_days, {self.seconds_days}, cannot be more than keep.minutes_days,"
+                f" {self.minutes_days}; set both to fit"
+            )
 
 
 @dataclass(frozen=True)

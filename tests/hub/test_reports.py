@@ -16,7 +16,7 @@ from edge.hub.reporting.clock import ALWAYS, parse_time
 from edge.hub.reporting.lessons import Period, lessons_before
 from edge.hub.reporting.report import Report
 from edge.hub.reporting.slices import second_of
-from edge.hub.settings import Keep, Site
+from edge.hub.settings import Site
 from edge.hub.storage.retention import purge
 from tests.hub.support import DAY, NINE, Store, counts, message, stamp, table_of, text_of
 from tests.support import Finished
@@ -58,12 +58,24 @@ def test_a_report_gives_totals_episodes_gaps_and_earlier_lessons_and_outlasts_it
     assert [part for part in in_both if part not in text] == []
     assert "Hand-raising episodes 1 " in text and "Most hands 09:01:40 20 s 6" in text
 
-    purge(store.engine, Keep(), NINE + 40 * DAY, threading.Event())
+    purge(store.engine, NINE + 40 * DAY, threading.Event())
     text = text_of(pages.get("/rooms/1/lesson"))
     assert [part for part in in_both if part not in text] == [] and "made from minutes" in text
     assert exporting.has_thinned(
         store.engine, exporting.rooms_named(store.engine, None, None), exporting.Selection()
     )
+
+
+def test_a_download_by_second_says_when_retention_has_thinned_its_period(sqlite_store):
+    sqlite_store.take(counts(0), now=NINE)
+    sqlite_store.take(counts(60), now=NINE + 40 * DAY)
+    purge(sqlite_store.engine, NINE + 40 * DAY, threading.Event())
+    pages, url = sqlite_store.pages(), report_url(page="counts.csv")
+    warning, rest = pages.get(url), pages.get(url + "&incomplete=yes")
+    assert warning.status_code == 409 and "kept by the minute only" in text_of(warning)
+    assert len(table_of(rest.text)) == 1 and "-incomplete.csv" in rest.headers["Content-Disposition"]
+    assert len(table_of(pages.get(url + "&by=minute").text)) == 2
+    assert pages.get(report_url(NINE + 60, page="counts.csv")).text == rest.text
 
 
 @given(st.lists(st.sampled_from([None, 0, 2, 10]), min_size=1, max_size=40))

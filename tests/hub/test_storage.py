@@ -14,7 +14,6 @@ from sqlalchemy import create_engine, inspect
 from edge.errors import UserError
 from edge.hub.intake.messages import Counts, Delivery, Event, Health, Status
 from edge.hub.intake.seat import Seat
-from edge.hub.settings import Keep
 from edge.hub.storage.database import open_database
 from edge.hub.storage.retention import purge
 from edge.hub.storage.tables import metadata
@@ -198,7 +197,7 @@ def test_retention_runs_from_arrival_whatever_the_boxs_clock_says(store, caplog)
     store.take(counts(4, at=NINE + 20 * DAY), now=NINE + 20 * DAY)
 
     def left_after(days):
-        purge(store.engine, Keep(), NINE + days * DAY, threading.Event())
+        purge(store.engine, NINE + days * DAY, threading.Event())
         return store.count("counts"), store.count("minutes"), store.count("alerts")
 
     assert [left_after(days) for days in (30, 31, 400, 401)] == [(5, 5, 1), (1, 5, 1), (0, 5, 1), (0, 1, 0)]

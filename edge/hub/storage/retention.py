@@ -9,9 +9,9 @@ import time
 
 from sqlalchemy import Engine, Executable, bindparam, delete, select, update
 
-from edge.hub.settings import Keep
 from edge.hub.storage.counts import DAY_S
 from edge.hub.storage.database import writing
+from edge.hub.storage.periods import periods_of
 from edge.hub.storage.tables import alerts, bells, counts, events, minutes, notices, rejects
 
 log = logging.getLogger(__name__)
@@ -23,20 +23,29 @@ _ITS_COUNTS = (counts.c.room_id == bindparam("room")) & counts.c.time.between(
 )
 
 
-def purge(engine: Engine, keep: Keep, now: int, stop: threading.Event) -> None:
-    thinning = delete(counts).where(_ITS_COUNTS), update(minutes).where(_THE_MINUTE).values(has_counts=False)
-    if done := _for_old_minutes(engine, True, keep.seconds_days, now, stop, *thinning):
-        log.info("Deleted the seconds of %d minutes that arrived over %d days ago", done, keep.seconds_days)
-    if done := _for_old_minutes(
-        engine, False, keep.minutes_days, now, stop, delete(minutes).where(_THE_MINUTE)
-    ):
-        log.info("Deleted %d minutes that arrived over %d days ago", done, keep.minutes_days)
+def purge(engine: Engine, now: int, stop: threading.Event) -> None:
+    with engine.connect() as connection:
+        keep = periods_of(connection)  # each time, since another hub may have changed them
+    if keep.seconds_days:
+        _purge_seconds(engine, keep.seconds_days, now, stop)
+    if keep.minutes_days:
+        _purge_minutes(engine, keep.minutes_days, now, stop)
 
-    oldest = now - keep.minutes_days * DAY_S
+
+def _purge_seconds(engine: Engine, days: int, now: int, stop: threading.Event) -> None:
+    thinning = delete(counts).where(_ITS_COUNTS), update(minutes).where(_THE_MINUTE).values(has_counts=False)
+    if done := _for_old_minutes(engine, True, days, now, stop, *thinning):
+        log.info("Deleted the seconds of %d minutes that arrived over %d days ago", done, days)
+    with writing(engine) as connection:
+        connection.execute(delete(rejects).where(rejects.c.arrived_at < now - days * DAY_S))
+
+
+def _purge_minutes(engine: Engine, days: int, now: int, stop: threading.Event) -> None:
+    if done := _for_old_minutes(engine, False, days, now, stop, delete(minutes).where(_THE_MINUTE)):
+        log.info("Deleted %d minutes that arrived over %d days ago", done, days)
     with writing(engine) as connection:
         for moment in (events.c.arrived_at, alerts.c.arrived_at, notices.c.due_at, bells.c.rung_at):
-            connection.execute(delete(moment.table).where(moment < oldest))
-        connection.execute(delete(rejects).where(rejects.c.arrived_at < now - keep.seconds_days * DAY_S))
+            connection.execute(delete(moment.table).where(moment < now - days * DAY_S))
 
 
 def _for_old_minutes(

@@ -160,4 +160,11 @@ hubs = Table(
 )
 
 # One row: what all the hubs of this database have in common.
-installation = Table("installation", metadata, _key("name", Text), _needed("secret", Text))
+installation = Table(
+    "installation",
+    metadata,
+    _key("name", Text),
+    _needed("secret", Text),
+    Column("seconds_days", Integer),  # the periods of retention; NULL is unknown, and deletes nothing
+    Column("minutes_days", Integer),
+)

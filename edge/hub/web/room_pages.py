@@ -10,12 +10,13 @@ from sqlalchemy import Connection, select, update
 from edge.hub.reporting.alerts import VERDICTS, word
 from edge.hub.reporting.chart import Chart
 from edge.hub.reporting.clock import ALWAYS, local, parse_time
-from edge.hub.reporting.export import CODEBOOK, Selection, export
+from edge.hub.reporting.export import CODEBOOK, Selection, export, has_thinned
 from edge.hub.reporting.fleet import all_rooms, intake_summary, outlook
 from edge.hub.reporting.lessons import Period, finest_in, lessons_before, minutes_in, seconds_in
 from edge.hub.reporting.report import Report, Summary
 from edge.hub.settings import covers
 from edge.hub.storage.database import writing
+from edge.hub.storage.periods import periods_of
 from edge.hub.storage.tables import alerts, rooms
 
 room_pages = Blueprint("room", __name__, url_prefix="/rooms/<int(max=2147483647):room_id>")
@@ -55,6 +56,7 @@ def live(room_id: int) -> ResponseReturnValue:
             page_size=_LESSONS_A_PAGE,
             health=connection.scalar(select(rooms.c.health).where(rooms.c.id == room_id)) or {},
             intake=intake_summary(connection, g.now),
+            keep=periods_of(connection),
         )
 
 
@@ -83,8 +85,12 @@ def counts_file(room_id: int) -> ResponseReturnValue:
     if by not in CODEBOOK:
         abort(400, "A row is for a second or a minute.")
     selection = Selection(by, *_period(), withhold=True)
+    is_incomplete = by == "second" and has_thinned(g.engine, [g.room], selection)
+    if is_incomplete and "incomplete" not in request.args:  # a CSV has no place for a warning
+        return render_template("thinned.html", room=g.room), 409
+    name = f"room-{room_id}-by-{by}{'-incomplete' if is_incomplete else ''}.csv"
     text = itertools.chain("\ufeff", export(g.engine, [g.room], selection))  # Excel needs the mark
-    headers = {"Content-Disposition": f"attachment; filename=room-{room_id}-by-{by}.csv"}
+    headers = {"Content-Disposition": f"attachment; filename={name}"}
     return Response(text, mimetype="text/csv", headers=headers)
 
 
