@@ -135,10 +135,12 @@ def test_the_pages_are_served_over_tls_with_a_hash_from_the_command(school, tmp_
     ("text", "cause"),
     [
         ('timezone = "Berlin"', "must be a name such as"),
+        ('timezone = "EST"', "no summer time.*America/New_York"),
+        ('[[site]]\nname = "north"\ntimezone = "GMT"', "no summer time.*Europe/London"),
         ('[[site]]\nname = "north"\ntimezone = "../etc"', "must be a name such as"),
         ('[[user]]\nname = "t"\npassword_hash = "secret"\nrooms = ["*"]', "--hash-password"),
         ('[[channel]]\nurl = "json://localhost"\nrooms = ["101"]', "SITE/ROOM"),
-        ("[keep]\nseconds_days = 500", "cannot be more than"),
+        ("[keep]\nseconds_days = 500\nminutes_days = 400", "cannot be more than"),
         ('url = "hub.example"', "url must be like"),
     ],
 )
