@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from edge.campus import SMALLEST_GROUP
+from edge.campus.days import days_with_records
 from edge.campus.ledger import Ledger
 from edge.campus.routines import Routine, find_routines
 from edge.campus.study import Study
@@ -54,13 +55,18 @@ def _means(table: pd.DataFrame) -> pd.Series:
 
 
 def _day(visits: pd.DataFrame) -> pd.DataFrame:
-    days = visits.drop_duplicates("day").person.value_counts()
-    first, last = visits.start.to_numpy() // 60, visits.end.to_numpy() // 60
+    days, places = days_with_records(visits), visits[["person", "area"]]
+    # Each visit's hours since 1970, without one in which an earlier visit has been seen there.
+    last = visits.end // 60
+    seen_until = last.groupby([visits.person, visits.area], observed=True).shift(fill_value=-(2**30))
+    before = np.maximum(visits.start // 60 - 1, seen_until)
     hours = {}
     for hour in range(24):
-        seen = visits.loc[(hour - first) % 24 <= last - first, ["person", "day", "area"]].drop_duplicates()
-        counts = seen.groupby(["person", "area"], observed=True).size().unstack(fill_value=0)
+        times = (last - hour) // 24 - (before - hour) // 24
+        seen = places.assign(times=times)[times > 0]
+        counts = seen.groupby(["person", "area"], observed=True).times.sum().unstack(fill_value=0)
         counts = counts.reindex(index=days.index, columns=visits.area.cat.categories, fill_value=0)
+        counts = counts.clip(upper=days, axis=0)  # the hour in which days are cut lies at both ends of one
         # Nobody and hardly anybody look alike, or the gaps would trace where the few go.
         hours[hour] = _means(counts).replace(0, np.nan) / days.mean()
     return pd.DataFrame(hours).dropna(how="all")

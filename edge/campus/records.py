@@ -41,15 +41,16 @@ def read_records(mapping: Mapping, register: Register, ledger: Ledger) -> pd.Dat
             table["kind"] = pd.Series(
                 source.kind.value, table.index, pd.CategoricalDtype([k.value for k in Kind])
             )
-            ledger.rows[f"{source.kind.value.capitalize()} records read"] += len(table)
+            people = table.person.nunique()
+            ledger.count_records(len(table), f"{source.kind.value.capitalize()} records read", people)
+            ledger.count_records(reader.rows_left_out, "Rows left out by leave_out", people)
             tables.append(table.drop(columns="place"))
     records = pd.concat(tables, ignore_index=True)
     _remark_on_unlinked(records, ledger)
     midnight = (records.minute % DAY == 0).mean()
     if midnight > SUSPECT_AT_MIDNIGHT:
-        ledger.remarks.append(
-            f"{midnight:.0%} of the records are at 00:00 exactly, and may have lost their time."
-        )
+        share = f"{midnight:.0%}" if records.person.nunique() >= SMALLEST_GROUP else "Some"
+        ledger.remarks.append(f"{share} of the records are at 00:00 exactly, and may have lost their time.")
     if not (records.area == OTHER).any():
         records["area"] = records.area.cat.set_categories(records.area.cat.categories.drop(OTHER))
     return records
@@ -75,6 +76,7 @@ class _Reader:
         self._times = Times(zone, source.date_order, self._dates)
         self._amount = lru_cache(100_000)(read_number)
         self.places: dict[str, int] = defaultdict(count().__next__)
+        self.rows_left_out = 0
 
     def records(self, advance: Callable[[int], object]) -> Iterator[tuple[int, int, int, float]]:
         source, leave_out, is_left_out = self._source, self._source.leave_out, cache(self._is_left_out)
@@ -93,7 +95,7 @@ class _Reader:
             for number, cells in sheet.rows(columns, self._ledger.refuse, advance):
                 person, date, time, place, amount, mark = cells
                 if leave_out and is_left_out(mark):
-                    self._ledger.rows["Rows left out by leave_out"] += 1
+                    self.rows_left_out += 1
                     continue
                 try:
                     if not place.strip():
@@ -135,6 +137,7 @@ def _areas(
                 f"{source.files}: no [[area]] has any of its places{among}; check column and encoding"
             )
         log.warning("%s: %d places are in no [[area]]%s", source.files, strays.place.nunique(), among)
-        ledger.rows[f"Records at places in no area, counted as “{OTHER}”"] += len(strays)
+        what = f"Records at places in no area, counted as “{OTHER}”"
+        ledger.count_records(len(strays), what, strays.person.nunique())
     areas = list(dict.fromkeys([*(area.name for area in mapping.area), OTHER]))
     return pd.Categorical([area or OTHER for area in found], areas)[table.place.to_numpy()]

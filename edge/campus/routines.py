@@ -35,9 +35,10 @@ def find_routines(visits: pd.DataFrame, least_support: float) -> list[Routine]:
     day, routines = visits.day.to_numpy(), []
     firsts = np.flatnonzero(np.diff(day, prepend=-1))
     rows_in = visits.groupby("area", observed=True).indices
-    for areas in _candidates(_sample(visits, firsts), least_support):
+    days = int(visits.new_days.sum())  # more than `firsts`, if a stay fills a whole day
+    for areas in _candidates(_sample(visits, firsts), least_support * (days / len(firsts))):
         rows = _earliest_matches(day, firsts, [rows_in[area] for area in areas])
-        support, people = len(rows) / len(firsts), visits.person.to_numpy()[rows[:, 0]]
+        support, people = len(rows) / days, visits.person.to_numpy()[rows[:, 0]]
         hours = visits.hour.to_numpy()[rows]
         own = pd.DataFrame(np.c_[hours[:, 0], np.diff(hours) * 60]).groupby(people)
         followers = own.median()[own.size() >= DAYS_TO_FOLLOW]

@@ -20,10 +20,11 @@ from edge.campus.synthetic import EXAMPLES, FIRST_STUDENT, HABITS, write_example
 from edge.commands import campus
 from edge.errors import UserError
 from edge.schema import read_toml
-from tests.campus.support import command, mapping_for, output, read
+from tests.campus.support import AREAS, COLUMNS, command, mapping_for, output, read
 from tests.support import shared
 
 ACTIONS_HEADER = ",".join(["group", *ACTIONS]) + "\n"
+WITHHELD = "a number that is withheld, as it is of fewer than ten people"
 
 
 @pytest.fixture(scope="module")
@@ -126,6 +127,32 @@ def test_under_ten_people_give_an_empty_report(tmp_path, people):
     assert all(output(tmp_path / "out", name).empty for name in ("groups", "days", "routines", "weights"))
 
 
+def test_the_notes_count_no_records_of_under_ten_people(tmp_path):
+    (tmp_path / "few.csv").write_text(crowd((range(9), 8, "cafe"), ([0], 9, "gym"), ([0], 10, "void")))
+    few = f'[[source]]\nfiles = "few.csv"\nkind = "payment"\n{COLUMNS}'
+    few += 'leave_out = { column = "place", value = "void" }\n'
+    ledger = Ledger()
+    read(mapping_for(tmp_path, crowd((range(10), 8, "cafe")), rest=few + AREAS), ledger)
+    assert ledger.notes == [
+        f"Payment records read: 40, and {WITHHELD}.",
+        f"Records at places in no area, counted as “other”: {WITHHELD}.",
+        f"Rows left out by leave_out: {WITHHELD}.",
+    ]
+
+
+def test_each_day_of_a_long_stay_counts_in_the_shares_of_days(tmp_path):
+    stay = pd.date_range("2019-04-01 12:00", "2019-04-04 12:00", freq="20min")
+    steps = [(time, "library") for time in stay]
+    steps += [(f"2019-04-0{day} 14:00", "cafe") for day in "45"]
+    steps += [(f"2019-04-0{day} 15:{minute}", "library") for day in "45" for minute in ("00", "45")]
+    text = "id,time,place\n" + "".join(f"{n},{time},{place}\n" for n in range(10) for time, place in steps)
+    command(mapping_for(tmp_path, text), "--out", tmp_path / "out")
+    shares = output(tmp_path / "out", "days").set_index(["area", "hour"]).share_of_days
+    assert [shares["books", hour] for hour in (9, 12, 15)] == [0.6, 0.8, 1]
+    assert shares["food"].to_dict() == {14: 0.4}
+    assert set(output(tmp_path / "out", "routines").share_of_days) == {0.4}
+
+
 def test_people_who_are_all_alike_are_one_group(tmp_path):
     text = crowd((range(25), 8, "cafe"), (range(25), 9, "library"))
     command(mapping_for(tmp_path, text), "--out", tmp_path / "out")
@@ -150,6 +177,7 @@ def test_users_text_stays_text(tmp_path):
     ("top", "cause"),
     [
         ('timezone = "Mars"', "timezone must be"),
+        ('timezone = "EST"', "no summer time"),
         ('weight = {feature = "sleep", value = 2}', "names no feature"),
     ],
 )
@@ -194,7 +222,7 @@ def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
     ("name", "notes"),
     [
         ("door-cards", ["Door records read: 41,749.", "Rows left out by leave_out: 1,407."]),
-        ("studentlife", ["Payment records read: 7,482.", "Network records read: 37,477."]),
+        ("studentlife", ["Payment records read: 7,482.", f"Network records read: {WITHHELD}."]),
     ],
 )
 def test_the_real_sets_load_whole_with_the_example_mappings(tmp_path, name, notes):
