@@ -26,6 +26,7 @@ def test_a_teacher_logs_in_on_a_phone_sees_an_alert_come_and_acknowledges_it(sql
         page.get_by_role("button", name="Log in").tap()
         page.get_by_role("link", name="north 101").tap()
         expect(page.locator(".tiles dd").first).to_have_text("30")
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
 
         store.take(counts(1, at=now + 1, people=17), event(0, now))
         expect(page.locator(".tiles dd").first).to_have_text("17")
