@@ -32,8 +32,12 @@ class ActionModel:
 
     def judge(self, looks: Sequence[np.ndarray]) -> np.ndarray:
         """What `describe` gave for one window in several frames, to (7,) probabilities for ACTIONS."""
-        return self._prior.adjust(self._head.probabilities(summarise(np.array(looks))))
+        return self._probabilities(summarise(np.array(looks)))
 
     def sees_phone(self, looks: Sequence[np.ndarray]) -> bool:
         """Stricter than `judge`, since in a lesson far more students read than use a phone."""
-        return bool(self._head.confirms_phone(summarise(np.array(looks)), self.judge(looks)))
+        summary = summarise(np.array(looks))
+        return bool(self._head.confirms_phone(summary, self._probabilities(summary)))
+
+    def _probabilities(self, summary: np.ndarray) -> np.ndarray:
+        return self._prior.adjust(self._head.probabilities(summary))

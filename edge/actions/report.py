@@ -1,7 +1,7 @@
 """Names the action in a video of one person."""
 
 from itertools import groupby
-from typing import Any, Dict, Iterable, Iterator
+from typing import Any, Dict, Iterable
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from edge.actions.model import ActionModel
 from edge.actions.names import ACTIONS
 from edge.capture.frame import Frame
 from edge.errors import BadPicture
+from edge.pace import Pace
 from edge.pipeline import Networks
 
 FPS = 5  # more frames would be near copies
@@ -19,7 +20,9 @@ STRETCH_S = 5.0  # a longer video is judged in stretches, and the person is foun
 def action_in(frames: Iterable[Frame], model: ActionModel, networks: Networks) -> Dict[str, Any]:
     """The likeliest `action` and its probability, `score`."""
     total, frames_judged = np.zeros(len(ACTIONS)), 0
-    for _, stretch in groupby(_thinned(frames), key=lambda frame: frame.time_s // STRETCH_S):
+    pace = Pace(1 / FPS)
+    thinned = (frame for frame in frames if pace.is_due(frame.time_s))
+    for _, stretch in groupby(thinned, key=lambda frame: frame.time_s // STRETCH_S):
         looks, window = [], None
         for frame in stretch:
             picture = networks.backend.upload(frame.pixels)
@@ -32,8 +35,3 @@ def action_in(frames: Iterable[Frame], model: ActionModel, networks: Networks) -
     if not frames_judged:
         raise BadPicture("shows a single moment, and an action needs a video of a second or more")
     return {"action": ACTIONS[int(total.argmax())], "score": round(float(total.max()) / frames_judged, 3)}
-
-
-def _thinned(frames: Iterable[Frame]) -> Iterator[Frame]:
-    for _, alike in groupby(frames, key=lambda frame: int(frame.time_s * FPS + 1e-6)):
-        yield next(alike)

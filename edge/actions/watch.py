@@ -12,10 +12,12 @@ from edge.actions.seats import Seats
 from edge.capture.frame import Frame
 from edge.geometry import longer_sides
 from edge.inference.backend import Picture
+from edge.pace import Pace
 from edge.people import People
 
 AT_ONCE = 3
-TURN_S, FEWEST_LOOKS, MOST_LOOKS = 2.5, 3, 16
+LOOKS_A_SECOND = 2  # more would be near copies
+TURN_S, FEWEST_LOOKS = 2.5, 3
 SMALLEST_PX = 96  # the longer side of an upper body
 VERDICT_LASTS_S = 60.0
 LONGEST_GAP_S = 3.0
@@ -39,8 +41,7 @@ class _Turn:
     looks: List[np.ndarray] = field(default_factory=list)
 
     def is_over(self, time_s: float) -> bool:
-        looks = len(self.looks)
-        return looks >= MOST_LOOKS or (looks >= FEWEST_LOOKS and time_s - self.began_s >= TURN_S)
+        return len(self.looks) >= FEWEST_LOOKS and time_s - self.began_s >= TURN_S
 
 
 class ActionWatch:
@@ -49,14 +50,15 @@ class ActionWatch:
     def __init__(self, model: ActionModel) -> None:
         self._model, self._seats = model, Seats(_Student, LONGEST_GAP_S)
         self._turns: Dict[_Student, _Turn] = {}
+        self._pace = Pace(1 / LOOKS_A_SECOND)
 
     def look(self, frame: Frame, picture: Picture, people: People) -> Phones:
         time_s, students = frame.time_s, self._seats.notes_on(people.boxes, frame.time_s)
         is_large = longer_sides(upper_bodies(people.boxes)) >= SMALLEST_PX
         boxes = {student: box for student, box, large in zip(students, people.boxes, is_large) if large}
         self._turns = {student: turn for student, turn in self._turns.items() if student in boxes}
-        self._begin_turns(boxes, picture, time_s)
-        if self._turns:
+        if boxes and self._pace.is_due(time_s):
+            self._begin_turns(boxes, picture, time_s)
             self._watch(picture, time_s)
         judged = [student for student in boxes if time_s - student.judged_s <= VERDICT_LASTS_S]
         return Phones(sum(student.uses_phone for student in judged), len(judged))

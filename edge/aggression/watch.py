@@ -3,7 +3,6 @@
 Its results depend on the frames and their times alone, so a recording always replays to the same result.
 """
 
-import math
 from typing import Callable, Dict, List, Optional, Tuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from edge.aggression.spots import Heat, Spot, spots_among
 from edge.aggression.stir import Stir
 from edge.capture.frame import Frame
 from edge.errors import BadPicture
+from edge.pace import Pace, slot_of
 from edge.people import People
 from edge.pipeline import Networks
 
@@ -37,14 +37,14 @@ class AggressionWatch:
         self._networks, self._model = networks, model or load_model()
         self._stir, self._meter = Stir(), MovementMeter()
         self._size_wh, self._found = (0, 0), People.nobody()
-        self._judged_s = self._searched_s = -1e9
+        self._judging, self._searched_s = Pace(JUDGE_EVERY_S), -1e9
 
     def look(self, frame: Frame, people: Optional[People]) -> Optional[Suspicion]:
         """`people` are those whom a pipeline has found in this frame. They save searches in a calm room."""
         heat = self.heat_if_due(frame)
         if heat is None:
             return None
-        if not _is_same_turn(frame.time_s, self._searched_s, SEARCH_EVERY_S):
+        if not self._has_searched_by(frame.time_s):
             if people is None and frame.time_s - self._searched_s < OLDEST_SEARCH_S:
                 people = self._found
             if people is not None and heat.is_explained_by(people.boxes):
@@ -61,13 +61,13 @@ class AggressionWatch:
             self._size_wh, self._stir, self._searched_s = frame.size_wh, Stir(), -1e9
         for glimpse in frame.glimpses:
             self._stir.add(glimpse)
-        if not frame.glimpses or _is_same_turn(frame.time_s, self._judged_s, JUDGE_EVERY_S):
+        if not (frame.glimpses and self._judging.is_due(frame.time_s)):
             return None
-        self._judged_s, shares = frame.time_s, self._stir.heat()
+        shares = self._stir.heat()
         return None if shares is None else Heat(shares, frame.size_wh[0])
 
     def recent_people(self, frame: Frame, heat: Heat) -> People:
-        if not _is_same_turn(frame.time_s, self._searched_s, SEARCH_EVERY_S):
+        if not self._has_searched_by(frame.time_s):
             self._found, self._searched_s = self.search(frame, heat), frame.time_s
         return self._found
 
@@ -102,6 +102,5 @@ class AggressionWatch:
         x, y = (spot.centre / frame.size_wh).tolist()
         return Suspicion(x, y, score)
 
-
-def _is_same_turn(time_s: float, earlier_s: float, turn_s: float) -> bool:
-    return math.floor(time_s / turn_s + 1e-6) == math.floor(earlier_s / turn_s + 1e-6)
+    def _has_searched_by(self, time_s: float) -> bool:
+        return slot_of(time_s, SEARCH_EVERY_S) == slot_of(self._searched_s, SEARCH_EVERY_S)

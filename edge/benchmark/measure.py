@@ -6,16 +6,23 @@ from typing import Callable, Dict, List, NamedTuple
 
 import numpy as np
 
+from edge.actions.model import ActionModel
+from edge.aggression.model import Model
+from edge.aggression.watch import AggressionWatch
 from edge.benchmark.crowd import crowd
 from edge.capture.frame import Frame
 from edge.capture.videos import Video
+from edge.errors import BadPicture
 from edge.inference import windows
 from edge.inference.backend import Backend
 from edge.models.manifest import DetectorModel
-from edge.pipeline import Networks, Pipeline
+from edge.observer import Observer
+from edge.pipeline import Networks
 
 WARM_UP_ROUNDS = 2
 FRAMES_A_TURN = 10
+END_TO_END = "end to end"  # from a decoded frame to behaviours
+EVERYTHING = "with both"  # actions and aggression
 
 
 class Peer:
@@ -31,50 +38,71 @@ class Peer:
         return {"peer": time.perf_counter() - began_s, "peer's engine": self._network.engine_s - engine_s}
 
 
+class Box(NamedTuple):
+    """All the models that a box runs by default."""
+
+    networks: Networks
+    actions: ActionModel
+    fights: Model
+
+
 class Timing(NamedTuple):
     people: float  # found in a frame
-    seconds: Dict[str, float]  # a frame, by stage, with "end to end", "outside engines" and the peer's
+    seconds: Dict[str, float]  # a frame: by stage, their sums, and the peer's
 
-    @property
-    def times_the_peers_speed(self) -> float:
-        return self.seconds["peer"] / self.seconds["end to end"]
+    def times_the_peers_speed(self, total: str) -> float:
+        return self.seconds["peer"] / self.seconds[total]
 
 
-def fresh_frames(networks: Networks, peer: Peer, people: int, rounds: int) -> Timing:
-    """Medians. Each frame meets a new pipeline, so nothing is reused."""
+def fresh_frames(box: Box, peer: Peer, people: int, rounds: int) -> Timing:
+    """Medians. Each frame is a camera's first, so nothing is reused."""
     frame = Frame(crowd(people), 0.0)
     samples = [
-        {**_time_frame(networks, Pipeline(networks), frame), **peer.time_frame(frame.pixels)}
+        {**_Camera(box).time_frame(frame), **peer.time_frame(frame.pixels)}
         for _ in range(WARM_UP_ROUNDS + rounds)
     ]
     return _summary(samples[WARM_UP_ROUNDS:], np.median)
 
 
-def steady_state(networks: Networks, peer: Peer, video: Path, fps: int) -> Timing:
+def steady_state(box: Box, peer: Peer, video: Path, fps: int) -> Timing:
     """Means over all but a video's first frame, since here cheap and dear frames alternate."""
-    pipeline, samples = Pipeline(networks), []
-    for number, frame in enumerate(Video(video).frames(fps)):
-        samples.append(_time_frame(networks, pipeline, frame))
+    camera, samples = _Camera(box), []
+    for number, frame in enumerate(Video(video).frames(fps, with_glimpses=True)):
+        samples.append(camera.time_frame(frame))
         if number % FRAMES_A_TURN == 1:
             samples[-1].update(peer.time_frame(frame.pixels))
+    if len(samples) < 2:
+        raise BadPicture("shows a single moment, and a steady state needs a video")
     return _summary(samples[1:], np.mean)
 
 
-def _time_frame(networks: Networks, pipeline: Pipeline, frame: Frame) -> Dict[str, float]:
-    def engines_s() -> float:
-        return networks.detector.network.engine_s + networks.pose.network.engine_s
+class _Camera:
+    def __init__(self, box: Box) -> None:
+        self._engines = box.networks.detector.network, box.networks.pose.network
+        self._observer = Observer(box.networks, None, box.actions)
+        self._watch = AggressionWatch(box.networks, box.fights)
 
-    pipeline.stopwatch.spent_s.clear()
-    engines_before_s, began_s = engines_s(), time.perf_counter()
-    people = len(pipeline.analyse(frame).people)
-    total_s = time.perf_counter() - began_s
-    outside_s = total_s - (engines_s() - engines_before_s)
-    return {
-        "people": people,
-        **pipeline.stopwatch.spent_s,
-        "end to end": total_s,
-        "outside engines": outside_s,
-    }
+    def time_frame(self, frame: Frame) -> Dict[str, float]:
+        stages = self._observer.stopwatch.spent_s
+        stages.clear()
+        engines_before_s, began_s = self._engines_s(), time.perf_counter()
+        people = self._observer.see(frame).everybody.people
+        engines_s, seen_s = self._engines_s() - engines_before_s, time.perf_counter()
+        self._watch.look(frame, people)
+        ended_s, actions_s = time.perf_counter(), stages.pop("actions")
+        postures_s = seen_s - began_s - actions_s
+        return {
+            "people": len(people),
+            **stages,
+            END_TO_END: postures_s,
+            "outside engines": postures_s - engines_s,
+            "actions": actions_s,
+            "aggression": ended_s - seen_s,
+            EVERYTHING: ended_s - began_s,
+        }
+
+    def _engines_s(self) -> float:
+        return sum(network.engine_s for network in self._engines)
 
 
 def _summary(samples: List[Dict[str, float]], average: Callable[..., float]) -> Timing:

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from edge.capture.frame import Frame
+from edge.pace import slot_of
 
 GLIMPSE_FPS, GLIMPSE_WIDTH = 10, 480
 LONGEST_WAIT_S = 3  # older ones are dropped
@@ -16,23 +17,19 @@ LONGEST_WAIT_S = 3  # older ones are dropped
 class Glimpses:
     def __init__(self) -> None:
         self._waiting: Deque[Frame] = deque(maxlen=LONGEST_WAIT_S * GLIMPSE_FPS)
-        self._last_turn = -math.inf
+        self._last_slot = -math.inf
 
     def wants(self, time_s: float) -> bool:
-        return _turn(time_s) > self._last_turn
+        return slot_of(time_s, 1 / GLIMPSE_FPS) > self._last_slot
 
     def add(self, pixels: np.ndarray, time_s: float) -> None:
-        self._last_turn = _turn(time_s)
+        self._last_slot = slot_of(time_s, 1 / GLIMPSE_FPS)
         self._waiting.append(Frame(_shrunk(pixels), time_s))
 
     def take(self) -> Tuple[Frame, ...]:
         taken = tuple(self._waiting)
         self._waiting.clear()
         return taken
-
-
-def _turn(time_s: float) -> int:
-    return math.floor(time_s * GLIMPSE_FPS + 1e-6)
 
 
 def _shrunk(pixels: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from edge.capture.frame import Frame
 from edge.capture.glimpses import Glimpses
 from edge.capture.limits import check_file, check_size
 from edge.errors import BadPicture
+from edge.pace import Pace
 
 SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".ts", ".mts", ".wmv", ".flv")
 _ASSUMED_FPS = 25.0
@@ -41,17 +42,15 @@ class Video:
 
     def frames(self, fps: int, with_glimpses: bool = False) -> Iterator[Frame]:
         """The first frame in each 1/fps of a second. A cut-off video gives what it has, and then raises."""
-        last_turn, glimpses = -1, Glimpses()
+        pace, glimpses = Pace(1 / fps), Glimpses()
         for time_s in self.advance():
-            turn = int(time_s * fps + 1e-6)
-            is_due, is_glimpsed = turn > last_turn, with_glimpses and glimpses.wants(time_s)
+            is_due, is_glimpsed = pace.is_due(time_s), with_glimpses and glimpses.wants(time_s)
             if not (is_due or is_glimpsed):
                 continue
             pixels = self.pixels()
             if is_glimpsed:
                 glimpses.add(pixels, time_s)
             if is_due:
-                last_turn = turn
                 yield Frame(pixels, time_s, glimpses.take())
         if self._is_cut_off:
             raise BadPicture(f"is cut off after {time_s:.1f} s")

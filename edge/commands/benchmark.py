@@ -7,10 +7,12 @@ import tempfile
 from pathlib import Path
 from typing import Dict
 
-from rich import box, print
+from rich import print
+from rich.box import SIMPLE_HEAD
 from rich.table import Table
 from rich.text import Text
 
+from edge.aggression.model import load_model
 from edge.benchmark import measure
 from edge.benchmark.arithmetic import gflop_for_one_input
 from edge.benchmark.crowd import crowd
@@ -23,9 +25,11 @@ from edge.inference.choice import open_backend
 from edge.machine import is_jetson
 from edge.models.manifest import load_models
 from edge.models.stock import STOCK, fetch
+from edge.observer import load_actions
 from edge.pipeline import Networks, Pipeline
 
 CLASS_SIZES = (15, 40, 150)
+RATIOS = {"times the peer's speed": measure.END_TO_END, "the same with both": measure.EVERYTHING}
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -34,6 +38,7 @@ def main(arguments: argparse.Namespace) -> int:
     cfg = arguments.peer_cfg or fetch(STOCK["yolov4"][0], state_dir / "downloads")
     with open_backend(settings, state_dir) as backend, tempfile.TemporaryDirectory() as folder:
         networks = Networks(backend, models, settings.classifier)
+        box = measure.Box(networks, load_actions(backend, settings), load_model(settings.models))
         print(Text(backend.description + (f"; {_power_mode()}" if is_jetson() else "")))
         print(f"Peak memory before the peer is loaded: {_peak_memory_mb(networks):.0f} MB")
 
@@ -43,13 +48,11 @@ def main(arguments: argparse.Namespace) -> int:
         print(f"GFLOP of the peer: {gflop_for_one_input(yolov4):.1f}")
 
         peer = measure.Peer(backend, yolov4)
-        timings = {
-            f"fresh {n}": measure.fresh_frames(networks, peer, n, arguments.rounds) for n in CLASS_SIZES
-        }
+        timings = {f"fresh {n}": measure.fresh_frames(box, peer, n, arguments.rounds) for n in CLASS_SIZES}
         agreements = {}
         for video in arguments.videos:
             try:
-                timings[video.name] = measure.steady_state(networks, peer, video, settings.fps)
+                timings[video.name] = measure.steady_state(box, peer, video, settings.fps)
                 if arguments.check_reuse:
                     agreements[video.name] = agreement_without_reuse(networks, video, settings.fps)
             except BadPicture as error:
@@ -61,14 +64,15 @@ def main(arguments: argparse.Namespace) -> int:
 
 
 def _table(timings: Dict[str, measure.Timing]) -> Table:
-    table = Table("ms a frame", box=box.SIMPLE_HEAD, padding=0, show_edge=False)
+    table = Table("ms a frame", box=SIMPLE_HEAD, padding=0, show_edge=False)
     for name in timings:
         table.add_column(Text(name), justify="right", overflow="fold")
     columns = list(timings.values())
     table.add_row("people found", *(f"{timing.people:.0f}" for timing in columns))
     for stage in columns[0].seconds:
         table.add_row(stage, *(f"{1000 * timing.seconds[stage]:.2f}" for timing in columns))
-    table.add_row("times the peer's speed", *(f"{timing.times_the_peers_speed:.2f}" for timing in columns))
+    for title, total in RATIOS.items():
+        table.add_row(title, *(f"{timing.times_the_peers_speed(total):.2f}" for timing in columns))
     return table
 
 

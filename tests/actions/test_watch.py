@@ -1,6 +1,6 @@
 import numpy as np
 
-from edge.actions.watch import AT_ONCE, MOST_LOOKS, SMALLEST_PX, VERDICT_LASTS_S, ActionWatch
+from edge.actions.watch import AT_ONCE, SMALLEST_PX, VERDICT_LASTS_S, ActionWatch
 from edge.capture.frame import Frame
 from tests.support import people_at
 
@@ -46,9 +46,9 @@ def test_people_too_small_cost_nothing_and_are_not_judged():
     assert not model.batches and set(counts) == {(0, 0)}
 
 
-def test_a_window_stays_put_for_a_turn_of_at_most_sixteen_frames():
-    model, _ = watched(lambda n: row_of(1, shift=n), 32, fps=25)
-    assert model.judged == [[0] * MOST_LOOKS, [16] * MOST_LOOKS]
+def test_a_window_stays_put_for_a_turn_and_a_fast_camera_costs_no_more():
+    model, _ = watched(lambda n: row_of(1, shift=n), 120, fps=20)
+    assert model.judged == [[0] * 6, [60] * 6]
 
 
 def test_whoever_leaves_takes_their_verdict_along():

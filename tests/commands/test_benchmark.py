@@ -23,6 +23,8 @@ def test_it_reports_every_stage_beside_the_peer(scene, tmp_path):
         rows[stage][1] for stage in ("upload", "detector", "pose", "correction", "tracking", "behaviour")
     )
     assert stages == pytest.approx(rows["end to end"][1], rel=0.1) and len(rows["peer"]) == 4
+    parts = sum(rows[part][3] for part in ("end to end", "actions", "aggression"))
+    assert rows["actions"][3] > 0 and parts == pytest.approx(rows["with both"][3], abs=0.02)
     assert "100.0% of people and 100.0% of behaviours are the same" in " ".join(run.stdout.split())
 
 
