@@ -1,11 +1,14 @@
 import subprocess
 import sys
+from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
 from edge.demo.scene import SEATS
-from edge.models.manifest import load_models, read_manifest
-from edge.training.commands import evaluate, export, train
+from edge.models.manifest import Manifest, load_models, read_manifest, write_manifest
+from edge.training.commands import evaluate, export, tasks, train
+from edge.training.commands.starts import detector_settings, start_for
 from edge.training.samples import finds
 from tests.support import ROOT
 from tests.training.builders import scene_folder, tiny_dinov2, write_clip, write_image
@@ -66,11 +69,34 @@ def test_a_teacher_a_pupil_and_a_classifier_build_one_model_folder(room, tmp_pat
 
 def test_export_changes_the_size_the_threshold_and_the_bias(room, tmp_path, capsys):
     ours = tmp_path / "ours"
-    assert call(export, "--out", ours, "--size", "640x384", "--threshold", 0.45, "--bias", "standing=30") == 0
+    assert call(export, "--out", ours, "--size", "640x384", "--bias", "standing=30") == 0
+    assert call(export, "--out", ours, "--threshold", 0.45, "--bias", "asking=1") == 0  # undoes neither
     detector = load_models(ours).detector
     assert (detector.input.width, detector.input.height, detector.threshold) == (640, 384, 0.45)
     assert call(evaluate, scene_folder(tmp_path / "up", "standing", "standing"), "--models", ours) == 0
     assert row_of(capsys.readouterr().out, "up").count("1.000 (") == 2
+
+
+@pytest.fixture
+def trained(tmp_path):
+    """A folder that holds the shipped models as its own."""
+    shipped = load_models()
+    write_manifest(tmp_path, Manifest(detector=replace(shipped.detector, threshold=0.77), pose=shipped.pose))
+    return tmp_path
+
+
+@pytest.mark.parametrize("task", ["adapt", "presence", "pose", "detector"])
+def test_training_starts_from_the_model_that_it_will_replace(task, room, trained, monkeypatch):
+    load_start = Mock(side_effect=KeyboardInterrupt)
+    monkeypatch.setattr(tasks, "load_start", load_start)
+    call(train, task, room, "--out", trained)
+    assert load_start.call_args.args[1] == str(trained)
+
+
+def test_a_named_start_wins_and_bare_weights_keep_the_folders_settings(trained):
+    assert start_for("pose", "imagenet", trained) == "imagenet"
+    assert start_for("skeleton", None, trained) is start_for("pose", None, trained / "new") is None
+    assert detector_settings("detector.safetensors", trained).threshold == 0.77
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from edge.inference.onnx_runtime import OnnxRuntimeBackend
 from edge.models.manifest import load_models
 from edge.training.commands.evaluate import evaluate
 from edge.training.commands.options import read_data
+from edge.training.commands.starts import detector_settings, start_for
 from edge.training.export import export_detector, export_pose
 from edge.training.labels.coco import write_coco
 from edge.training.labels.folders import split_by_room
@@ -42,14 +43,14 @@ def perform(options: Namespace) -> None:
 
 
 def _detector(options: Namespace, pictures: Sequence[Picture]) -> None:
-    detector = load_start(Detector(), options.start)
-    detector = train_detector(detector, pictures, _run(options))
+    start = start_for("detector", options.start, options.out)
+    detector = train_detector(load_start(Detector(), start), pictures, _run(options))
     save_weights(detector, options.out / "detector.safetensors")
-    export_detector(detector, options.out, models_of(options.start).detector)
+    export_detector(detector, options.out, detector_settings(start, options.out))
 
 
 def _pose(options: Namespace, pictures: Sequence[Picture]) -> None:
-    pose = load_start(Pose(), options.start)
+    pose = load_start(Pose(), start_for("pose", options.start, options.out))
     pasting = not options.no_pasting
     if options.teacher:
         from edge.training.networks.teacher import load_teacher
@@ -75,20 +76,24 @@ def _teacher(options: Namespace, pictures: Sequence[Picture]) -> None:
 
 
 def _adapt(options: Namespace, pictures: Sequence[Picture]) -> None:
-    pose = adapt_head(load_start(Pose(), options.start), pictures, options.crops, _run(options))
-    export_pose(pose, options.out, knows_presence(options.start))
+    start = start_for("pose", options.start, options.out)
+    pose = adapt_head(load_start(Pose(), start), pictures, options.crops, _run(options))
+    export_pose(pose, options.out, knows_presence(start))
 
 
 def _presence(options: Namespace, pictures: Sequence[Picture]) -> None:
-    pose = load_start(Pose(), options.start)
+    pose = load_start(Pose(), start_for("pose", options.start, options.out))
     _add_finds(options, pictures)
     pose = teach_presence(pose, pictures, options.crops, _run(options))
     export_pose(pose, options.out, knows_presence=True)
 
 
 def _skeleton(options: Namespace, pictures: Sequence[Picture]) -> None:
+    models = (
+        load_models(options.models) if options.models else models_of(start_for("pose", None, options.out))
+    )
     with OnnxRuntimeBackend() as backend:
-        examples = find_skeletons(pictures, backend, load_models(options.models).pose)
+        examples = find_skeletons(pictures, backend, models.pose)
     export_classifier(train_classifier(examples, _run(options)), options.out)
 
 

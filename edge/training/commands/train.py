@@ -8,6 +8,8 @@ from pathlib import Path
 
 from edge.training.commands.options import add_data_options, execute, positive
 
+_OWN_OR_SHIPPED = "the model in --out, or else the shipped one"
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     return execute(_parser(), _perform, arguments)
@@ -67,18 +69,20 @@ def _parser() -> argparse.ArgumentParser:
 
     skeleton = task("skeleton", "train the published classifier of 26 skeleton features")
     _add_schedule(skeleton, steps=2000, batch=128, rate=3e-3)
-    skeleton.add_argument("--models", type=Path, metavar="DIR", help="whose joints (default: the shipped)")
+    skeleton.add_argument(
+        "--models", type=Path, metavar="DIR", help=f"whose joints (default: {_OWN_OR_SHIPPED})"
+    )
 
     label = task(
         "label", "add missed people, joints and outlines with large models", "the COCO file to write"
     )
-    _add_start(label)
+    _add_start(label, "the shipped model")
     return parser
 
 
-def _add_start(parser: argparse.ArgumentParser) -> None:
+def _add_start(parser: argparse.ArgumentParser, default: str = _OWN_OR_SHIPPED) -> None:
     parser.add_argument(
-        "--start", help="a model folder, a run's .safetensors, or imagenet (default: the shipped models)"
+        "--start", help=f"a model folder, a run's .safetensors, or imagenet (default: {default})"
     )
 
 
