@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from edge.errors import UserError
 from edge.training.labels.classes import ClassMeanings
@@ -13,10 +14,31 @@ from tests.training.builders import coco_labels, figure, picture_of, write_clip,
 BOX = {"bbox": [80, 25, 40, 50]}
 YOLO_LINE = "1 0.5 0.5 0.2 0.5\n"
 COCO = json.dumps(coco_labels("a.jpg", [BOX]))
+
+
+def sized(width, height):
+    return COCO.replace('"file_name"', f'"width": {width}, "height": {height}, "file_name"')
+
+
 # Each holds the same raised hand: the image's place, and the text files.
 LAYOUTS = {
     "Roboflow COCO": ("train/a.jpg", {"train/_annotations.coco.json": COCO}),
     "CVAT COCO": ("images/default/a.jpg", {"annotations/instances_default.json": COCO}),
+    "CVAT COCO, a subset with _": ("images/room_1/a.jpg", {"annotations/person_keypoints_room_1.json": COCO}),
+    "COCO with the image's size": ("a.jpg", {"a.json": sized(200, 100)}),
+    "COCO beside a hidden folder": (
+        "a.jpg",
+        {"a.json": COCO, ".trash/classes.txt": "x", ".trash/b.json": ""},
+    ),
+    "YOLO with its list twice, and notes": (
+        "a.jpg",
+        {
+            "data.yaml": "names: [boring, asking]",
+            "classes.txt": "boring\nasking",
+            "notes.json": '{"categories": []}',
+            "a.txt": YOLO_LINE,
+        },
+    ),
     "COCO with a byte order mark": ("images/a.jpg", {"labels.json": "\ufeff" + COCO}),
     "Roboflow YOLO": (
         "train/images/a.jpg",
@@ -48,6 +70,7 @@ def test_every_layout_gives_the_same_person(tmp_path, layout):
     (person,) = picture.people
     assert (picture.room, picture.size, person.behaviours) == ("room-4", (200, 100), ("asking",))
     assert person.box == pytest.approx([80, 25, 120, 75])
+    assert "pixels" not in vars(picture)  # or a large set would fill the memory
 
 
 def coco(**fields):
@@ -76,11 +99,40 @@ def yolo(line):
         (yolo("\n2 0.5 0.5 0.2 0.5"), "line 2: class 2 is not among"),
         ({"classes.txt": "asking"}, "no image has a YOLO label file"),
         ({"data.yaml": "nc: 2"}, "list of class `names`"),
+        ({"a.json": sized(1920, 1080)}, "for 1920x1080 pixels, but .*a.jpg has 200x100"),
+        ({**yolo(YOLO_LINE), "b/classes.txt": "asking\nboring"}, "several exports, since .* differ"),
+        ({**yolo(YOLO_LINE), "b/labels.json": COCO}, "several exports, YOLO's .* and COCO's"),
+        ({"data.yaml": "names: [person]\nkpt_shape: [4, 3]"}, "kpt_shape must be"),
+        ({"data.yaml": "names: [person]\nkpt_shape: [17, 3]", "a.txt": "0" + " 0.5" * 38}, "that kpt_shape"),
     ],
 )
 def test_a_bad_label_file_is_refused_with_its_cause(tmp_path, texts, cause):
     with pytest.raises(UserError, match=cause):
         read(tmp_path, "a.jpg", texts)
+
+
+@pytest.mark.parametrize(("numbers", "placed", "absent"), [(2, " .5 .4", " 0 0"), (3, " .5 .4 2", " 0 0 0")])
+def test_yolo_joints_with_or_without_visibility(tmp_path, numbers, placed, absent):
+    line = "0 .5 .5 .2 .5" + placed * 10 + absent * 7
+    texts = {"data.yaml": f"names: [person]\nkpt_shape: [17, {numbers}]", "a.txt": line}
+    (person,) = read(tmp_path, "a.jpg", texts)[0].people
+    assert person.box == pytest.approx([80, 25, 120, 75])
+    assert person.joints.tolist() == [[100, 40, 2]] * 10 + [[0, 0, 0]] * 7
+
+
+def test_what_lies_unlabelled_beside_an_export_is_mentioned(tmp_path, caplog):
+    write_image(tmp_path / "raw" / "b.jpg")
+    read(tmp_path, "a.jpg", {**yolo(YOLO_LINE), "sleeping/a.mp4": ""})
+    assert "raw: no image here has a label file" in caplog.text
+    assert "skipping 1 videos" in caplog.text
+
+
+def test_a_turned_photo_has_its_upright_size(tmp_path):
+    (picture,) = read(tmp_path, "a.jpg", {"a.json": COCO})
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.new("RGB", (200, 100)).save(picture.path, exif=exif)
+    assert picture.size == (100, 200) == picture.pixels.shape[1::-1]
 
 
 def test_a_rule_gives_a_class_several_right_answers(tmp_path):

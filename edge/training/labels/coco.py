@@ -24,6 +24,12 @@ def read_coco(file: Path, room: str, classes: ClassMeanings) -> list[Picture]:
         raise UserError(f"{file}: is not a COCO label file: {one_line(error)}") from error
 
 
+def is_coco(file: Path) -> bool:
+    """Tells labels from the notes that some exports keep as JSON."""
+    content = file.read_bytes()
+    return all(key in content for key in (b'"images"', b'"annotations"', b'"categories"'))
+
+
 def write_coco(file: Path, pictures: Sequence[Picture]) -> None:
     """The file points to the pictures where they lie; none is copied."""
     images, annotations = [], []
@@ -48,16 +54,7 @@ def write_coco(file: Path, pictures: Sequence[Picture]) -> None:
 
 def _pictures(labels: Any, file: Path, room: str, classes: ClassMeanings) -> list[Picture]:
     names = {category["id"]: str(category["name"]) for category in labels["categories"]}
-    pictures = {
-        image["id"]: Picture(
-            path=_find_image(file, image["file_name"]),
-            room=str(image.get("room") or image.get("source") or room),
-            people=[],
-            frame=image.get("frame"),
-            single_person=bool(image.get("single_person")),
-        )
-        for image in labels["images"]
-    }
+    pictures = {image["id"]: _picture(image, file, room) for image in labels["images"]}
     if len(pictures) < len(labels["images"]):
         raise UserError(f"{file}: two images have the same id")
     for annotation in labels["annotations"]:
@@ -69,11 +66,29 @@ def _pictures(labels: Any, file: Path, room: str, classes: ClassMeanings) -> lis
     return list(pictures.values())
 
 
+def _picture(image: dict[str, Any], file: Path, room: str) -> Picture:
+    picture = Picture(
+        path=_find_image(file, image["file_name"]),
+        room=str(image.get("room") or image.get("source") or room),
+        people=[],
+        frame=image.get("frame"),
+        single_person=bool(image.get("single_person")),
+    )
+    width, height = (round(float(image.get(side) or 0)) for side in ("width", "height"))
+    if width and height and (width, height) != picture.size:
+        raise UserError(
+            f"{file}: its labels are for {width}x{height} pixels, but {picture.path} has "
+            f"{picture.size[0]}x{picture.size[1]}; use the images that were labelled"
+        )
+    return picture
+
+
 def _find_image(file: Path, name: str) -> Path:
-    # Roboflow keeps images beside the labels; CVAT has annotations/instances_SUBSET.json and images/SUBSET/.
-    subset = file.stem.rpartition("_")[2]
-    above = file.parent.parent
-    for folder in (file.parent, file.parent / "images", above / "images" / subset, above / "images"):
+    # Roboflow keeps images beside the labels; CVAT has annotations/KIND_SUBSET.json and images/SUBSET/,
+    # where both KIND and SUBSET may hold underscores.
+    words, images = file.stem.split("_"), file.parent.parent / "images"
+    subsets = [images / "_".join(words[first:]) for first in range(len(words))]
+    for folder in (file.parent, file.parent / "images", *subsets, images):
         path = Path(os.path.normpath(folder / name.replace("\\", "/")))
         if path.is_file():
             return path

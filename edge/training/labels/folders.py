@@ -1,5 +1,6 @@
 """Tells a folder's format, reads it, and splits the pictures by room."""
 
+import logging
 import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -9,10 +10,12 @@ from edge.capture.videos import SUFFIXES as VIDEO_SUFFIXES
 from edge.errors import UserError
 from edge.training.labels.classes import ClassMeanings
 from edge.training.labels.clips import read_clip
-from edge.training.labels.coco import read_coco
+from edge.training.labels.coco import is_coco, read_coco
 from edge.training.labels.media import files_under
 from edge.training.labels.records import Picture
-from edge.training.labels.yolo import NAME_LISTS, read_yolo
+from edge.training.labels.yolo import NAME_LISTS, name_lists_under, read_yolo
+
+log = logging.getLogger(__name__)
 
 
 def read_labelled(path: Path, classes: ClassMeanings) -> list[Picture]:
@@ -20,16 +23,27 @@ def read_labelled(path: Path, classes: ClassMeanings) -> list[Picture]:
     if path.is_file():
         return read_coco(path, path.stem, classes)
     room = _folder_name(path)
-    for name in NAME_LISTS:  # first, since some YOLO exports hold a .json of notes
-        if name_list := min(path.rglob(name), default=None):
-            return read_yolo(path, name_list, room, classes)
-    if files := files_under(path, [".json"]):
-        return [picture for file in files for picture in read_coco(file, room, classes)]
-    if videos := files_under(path, VIDEO_SUFFIXES):
+    json_files, videos = files_under(path, [".json"]), files_under(path, VIDEO_SUFFIXES)
+    if name_lists := name_lists_under(path):
+        if coco := next(filter(is_coco, json_files), None):
+            raise UserError(
+                f"{path}: holds several exports, YOLO's {name_lists[0]} and COCO's {coco}; "
+                "keep each in a folder of its own, and give those"
+            )
+        pictures = read_yolo(path, name_lists, room, classes)
+    elif json_files:
+        pictures = [picture for file in json_files for picture in read_coco(file, room, classes)]
+    elif videos:
         return [picture for video in videos for picture in read_clip(video, path, room, classes)]
-    raise UserError(
-        f"{path}: holds no COCO .json, no YOLO class list ({', '.join(NAME_LISTS)}) and no videos"
-    )
+    else:
+        raise UserError(
+            f"{path}: holds no COCO .json, no YOLO class list ({', '.join(NAME_LISTS)}) and no videos"
+        )
+    if videos and all(picture.frame is None for picture in pictures):
+        log.warning(
+            "%s: skipping %d videos beside the labels; give clips a folder of their own", path, len(videos)
+        )
+    return pictures
 
 
 def read_empty(folder: Path) -> list[Picture]:

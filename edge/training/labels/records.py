@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
-from edge.capture.images import read_image
+from edge.capture.images import FORMATS, read_image
 from edge.capture.videos import Video
 from edge.errors import BadPicture, UserError
 
@@ -21,6 +22,7 @@ SHOULDERS, ELBOWS, WRISTS, HIPS, KNEES = (5, 6), (7, 8), (9, 10), (11, 12), (13,
 UPPER_BODY = slice(0, 11)
 MIRRORED = [0, 2, 1, 4, 3, 6, 5, 8, 7, 10, 9, 12, 11, 14, 13, 16, 15]
 HIDDEN, VISIBLE = 1, 2  # a joint's third number; 0 where it has no label
+_EXIF_ORIENTATION, _UPRIGHT = 0x0112, 1
 
 
 @dataclass(eq=False)
@@ -60,8 +62,20 @@ class Picture:
 
     @property
     def size(self) -> tuple[int, int]:
-        """Width and height."""
-        return self.pixels.shape[1], self.pixels.shape[0]
+        """Width and height. Asking keeps no pixels, so that a set of any size can be scored."""
+        if "pixels" in vars(self):
+            return self.pixels.shape[1], self.pixels.shape[0]
+        return self._stored_size
+
+    @cached_property
+    def _stored_size(self) -> tuple[int, int]:
+        if self.frame is None:
+            # The header will do, unless the image is turned, or has a fault that decoding will name.
+            with suppress(OSError, SyntaxError, ValueError), Image.open(self.path, formats=FORMATS) as image:
+                if image.getexif().get(_EXIF_ORIENTATION, _UPRIGHT) == _UPRIGHT:
+                    return image.size
+        height, width, _ = read_pixels(self.path, None if self.frame is None else 0).shape
+        return width, height
 
     @property
     def counted(self) -> list[Person]:
