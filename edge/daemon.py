@@ -10,7 +10,6 @@ from typing import Callable, Optional
 from edge import watchdog
 from edge.aggression.model import load_model
 from edge.aggression.watch import AggressionWatch
-from edge.behaviour.names import PHONE
 from edge.capture.argus import ArgusRestarts
 from edge.capture.camera import LiveCamera
 from edge.capture.sources import cameras_of, name_of
@@ -19,11 +18,11 @@ from edge.config import Config
 from edge.health.reporter import HealthReporter
 from edge.inference.choice import open_backend
 from edge.models.manifest import load_models
-from edge.observer import Observer, load_actions
+from edge.observer import Observer, actions_if_published
 from edge.pipeline import Networks
 from edge.preview.viewfinder import Viewfinder
 from edge.publishing.broker import Broker
-from edge.publishing.counts import Payload, Tally, is_published
+from edge.publishing.counts import Payload, Tally
 from edge.publishing.events import Events
 from edge.publishing.outbox import Outbox
 from edge.publishing.publisher import Publisher
@@ -52,13 +51,13 @@ def run_daemon(
     cameras, argus = cameras_of(config, config_folder), ArgusRestarts()
     Broker(config.mqtt)  # refuses bad settings before anything has started
     models, fights = load_models(config.analysis.models), load_model(config.analysis.models)
-    published = config.publish.behaviours
     with ExitStack() as stack:
         # These close in reverse: the last counts and events, then the last status, the spool and the cameras.
         stack.enter_context(claimed(folder))
+        live = (LiveCamera(source, camera, config.alerts.aggression, argus) for source, camera in cameras)
         eye, *other_eyes = (
-            stack.enter_context(closing(Eye(LiveCamera(source, camera, config.alerts.aggression, argus))))
-            for source, camera in cameras
+            stack.enter_context(closing(Eye(camera, is_counting=number == 0)))
+            for number, camera in enumerate(live)
         )
         viewfinder = stack.enter_context(closing(Viewfinder(folder)))
         spool, switches = Spool(folder, most=config.storage.spool_hours * 3600), Switches(folder)
@@ -72,17 +71,18 @@ def run_daemon(
         watchdog.report_ready()
         backend = stack.enter_context(open_backend(config.analysis, config.storage.dir))
         networks = Networks(backend, models, config.analysis.classifier)
-        actions = load_actions(backend, config.analysis) if is_published(PHONE, published) else None
+        actions = actions_if_published(backend, config)
         log.info(
             "Watching %s with %s", ", ".join(name_of(source) for source, _ in cameras), backend.description
         )
 
-        tally = Tally(boot, clock.offset_s, _noting_the(clock, publisher.publish_counts), published)
+        publish_counts = _noting_the(clock, publisher.publish_counts)
+        tally = Tally(boot, clock.offset_s, publish_counts, config.publish.behaviours)
         events = Events(boot, clock.offset_s, _noting_the(clock, publisher.publish_event))
         counter = Counter(lambda: Observer(networks, zones, actions), tally, health.meter, clock)
         alerts = Alerts(
             config,
-            lambda mask: AggressionWatch(networks, fights, is_masked=mask),
+            lambda mask: AggressionWatch(networks, fights, mask),
             zones,
             other_eyes,
             events,

@@ -1,5 +1,9 @@
 """Faults that the user can mend. The command line prints them as one line, with no traceback."""
 
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Iterator
+
 
 class UserError(Exception):
     """Its message names the cause."""
@@ -7,6 +11,15 @@ class UserError(Exception):
 
 class BadPicture(UserError):
     """One image, video or frame cannot be analysed. The next may be fine, so callers carry on."""
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Says which file a fault in a picture is about."""
+    try:
+        yield
+    except BadPicture as error:
+        raise UserError(f"{path}: {error}") from error
 
 
 def one_line(error: object) -> str:

@@ -5,10 +5,12 @@ from typing import NamedTuple, Optional
 from edge.actions.folder import SHIPPED_ACTIONS
 from edge.actions.model import ActionModel
 from edge.actions.watch import ActionWatch, Phones
+from edge.behaviour.names import PHONE
 from edge.capture.frame import Frame
-from edge.config import Analysis
+from edge.config import Analysis, Config
 from edge.inference.backend import Backend
 from edge.pipeline import Networks, Pipeline, Sighting
+from edge.publishing.counts import is_published
 from edge.room.zones import Zones
 
 
@@ -16,6 +18,10 @@ def load_actions(backend: Backend, settings: Analysis) -> ActionModel:
     """A model folder's own, if it has them."""
     own = settings.models / "actions" if settings.models else SHIPPED_ACTIONS
     return ActionModel(backend, settings.action_prior, own if own.exists() else SHIPPED_ACTIONS)
+
+
+def actions_if_published(backend: Backend, config: Config) -> Optional[ActionModel]:
+    return load_actions(backend, config.analysis) if is_published(PHONE, config.publish.behaviours) else None
 
 
 class Observation(NamedTuple):

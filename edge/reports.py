@@ -1,6 +1,7 @@
 """What `analyse` writes about one image or video."""
 
 import hashlib
+import logging
 import os
 from pathlib import Path
 from typing import Any, Callable, Dict, Iterable, List, NamedTuple, Optional
@@ -10,7 +11,8 @@ import numpy as np
 from edge.actions.model import ActionModel
 from edge.actions.report import action_in
 from edge.aggression.model import Model
-from edge.aggression.report import events_in
+from edge.aggression.report import events_seen
+from edge.aggression.watch import AggressionWatch
 from edge.behaviour.names import PHONE
 from edge.capture.frame import Frame
 from edge.observer import Observer
@@ -18,6 +20,8 @@ from edge.pipeline import Networks
 from edge.publishing.counts import Tally, as_published, is_published, published_names
 from edge.room.zones import Zones
 from edge.skeleton.joints import seen
+
+log = logging.getLogger(__name__)
 
 Line = Dict[str, Any]
 Emit = Callable[[Any], None]  # takes a Line, or a page
@@ -75,10 +79,10 @@ def report_lesson(source: str, frames: Iterable[Frame], analyst: Analyst, emit: 
 
 def report_events(source: str, frames: Iterable[Frame], analyst: Analyst, emit: Emit) -> None:
     """One line, with the video's incidents."""
-    is_masked = analyst.zones.masks if analyst.zones else lambda *_: False
-    emit(
-        {"source": source, "events": events_in(frames, analyst.networks, analyst.fights, is_masked=is_masked)}
-    )
+    watch = AggressionWatch(analyst.networks, analyst.fights, analyst.zones.masked if analyst.zones else None)
+    emit({"source": source, "events": events_seen(frames, watch)})
+    if not watch.has_judged:
+        log.warning("%s: was not judged, which takes a second of video at 2 frames a second or more", source)
 
 
 def report_action(source: str, frames: Iterable[Frame], analyst: Analyst, emit: Emit) -> None:
@@ -94,6 +98,7 @@ REPORTS = {
     "action": report_action,
 }
 NEED_VIDEO = "lesson", "events", "action"
+FIXED_FPS = {"events": 5, "action": 5}  # a box's rate is set by its speed, and a file can wait
 
 
 def _joints(skeleton: np.ndarray) -> list:

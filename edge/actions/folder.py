@@ -9,6 +9,7 @@ from edge.schema import between, check_format, read_toml
 SHIPPED_ACTIONS = SHIPPED / "actions"
 FORMAT = 1
 FEATURES = "features"  # the network's one output, (N, features)
+AT_ONCE = 3  # people
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ def read_action_manifest(folder: Path) -> ActionManifest:
     return manifest
 
 
-def for_backend(network: Part, shown_to: Input, context: float) -> PoseModel:
-    """To a back end it is a pose network: one that is shown any number of people at once."""
-    return PoseModel(network.file, shown_to, PoseOutputs(FEATURES), network.sha256, context=context)
+class Describer(PoseModel):
+    """To a back end it is like a pose network, which is shown several people's crops at once."""
+
+    BATCHES = (AT_ONCE, AT_ONCE)
+
+
+def for_backend(network: Part, shown_to: Input, context: float) -> Describer:
+    return Describer(network.file, shown_to, PoseOutputs(FEATURES), network.sha256, context=context)

@@ -6,6 +6,7 @@ from typing import Dict, List, NamedTuple
 
 import numpy as np
 
+from edge.actions.folder import AT_ONCE
 from edge.actions.framing import upper_bodies
 from edge.actions.model import ActionModel
 from edge.actions.seats import Seats
@@ -15,7 +16,6 @@ from edge.inference.backend import Picture
 from edge.pace import Pace
 from edge.people import People
 
-AT_ONCE = 3
 LOOKS_A_SECOND = 2  # more would be near copies
 TURN_S, FEWEST_LOOKS = 2.5, 3
 SMALLEST_PX = 96  # the longer side of an upper body

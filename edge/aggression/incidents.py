@@ -17,7 +17,7 @@ class Change(NamedTuple):
     phase: str  # "start" or "end"
     number: int  # of the incident, from 1
     time_s: float
-    camera: str
+    camera: int
     x: float
     y: float
     score: float
@@ -30,7 +30,7 @@ class Incidents:
         self._started = 0
         self._ending: Optional[Change] = None  # of the incident under way, should nothing more be seen
 
-    def update(self, time_s: float, suspicions: Mapping[str, Optional[Suspicion]]) -> List[Change]:
+    def update(self, time_s: float, suspicions: Mapping[int, Optional[Suspicion]]) -> List[Change]:
         """Call it when there are no suspicions too, since that is how an incident ends."""
         changes = self.finish() if self._ending and time_s - self._ending.time_s >= LULL_S else []
         seen = [(camera, suspicion) for camera, suspicion in suspicions.items() if suspicion]

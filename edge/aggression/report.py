@@ -4,7 +4,8 @@ from typing import Any, Dict, Iterable, List, Optional
 
 from edge.aggression.incidents import Change, Incidents
 from edge.aggression.model import Model
-from edge.aggression.watch import AggressionWatch, Mask
+from edge.aggression.stir import Mask
+from edge.aggression.watch import AggressionWatch
 from edge.capture.frame import Frame
 from edge.pipeline import Networks
 
@@ -12,20 +13,17 @@ Event = Dict[str, Any]
 
 
 def events_in(
-    frames: Iterable[Frame],
-    networks: Networks,
-    model: Optional[Model] = None,
-    is_masked: Optional[Mask] = None,
+    frames: Iterable[Frame], networks: Networks, model: Optional[Model] = None, mask: Optional[Mask] = None
 ) -> List[Event]:
     """The frames must carry their glimpses."""
-    return events_seen(frames, AggressionWatch(networks, model, is_masked))
+    return events_seen(frames, AggressionWatch(networks, model, mask))
 
 
 def events_seen(frames: Iterable[Frame], watch: AggressionWatch) -> List[Event]:
     incidents = Incidents()
     changes: List[Change] = []
     for frame in frames:
-        changes += incidents.update(frame.time_s, {"video": watch.look(frame, None)})
+        changes += incidents.update(frame.time_s, {1: watch.look(frame, None)})
     changes += incidents.finish()
     return [
         {

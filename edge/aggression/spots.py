@@ -1,10 +1,11 @@
 """Picks the places worth a closer look: those of the people who move most."""
 
-from typing import Callable, List, NamedTuple
+from typing import List, NamedTuple
 
 import cv2
 import numpy as np
 
+from edge.aggression.stir import Moment
 from edge.geometry import centres, grown, longer_sides
 from edge.people import People
 
@@ -24,9 +25,10 @@ class Spot(NamedTuple):
 
 
 class Heat:
-    """Where a frame has kept changing; see Stir.heat."""
+    """Where a frame has kept changing in these `moments`; see Stir.heat."""
 
-    def __init__(self, shares: np.ndarray, frame_width: int) -> None:
+    def __init__(self, shares: np.ndarray, moments: List[Moment], frame_width: int) -> None:
+        self.moments, self.mean = moments, float(shares.mean())
         self._shares, self._scale = shares, shares.shape[1] / frame_width
         self._sums = cv2.integral(shares)
         self.picture_size = shares.size**0.5 / self._scale  # the side of a square as large as the frame
@@ -54,7 +56,7 @@ class Heat:
         return np.round(boxes * self._scale).astype(int).clip(0, self._shares.shape[::-1] * 2)
 
 
-def spots_among(people: People, heat: Heat, is_masked: Callable[[np.ndarray], bool]) -> List[Spot]:
+def spots_among(people: People, heat: Heat) -> List[Spot]:
     sides, middles, activity = longer_sides(people.boxes), centres(people.boxes), heat.activity(people.boxes)
     large = sides >= SMALLEST_BODY * heat.picture_size
     free = large & (activity > LEAST_ACTIVITY)
@@ -65,8 +67,7 @@ def spots_among(people: People, heat: Heat, is_masked: Callable[[np.ndarray], bo
         distances = np.linalg.norm(middles - centre, axis=1)
         weights = large * activity * people.scores**2 * np.exp(-2 * (distances / sides[liveliest]) ** 2)
         body = min(np.exp(np.average(np.log(sides), weights=weights)), LARGEST_BODY * heat.picture_size)
-        if not is_masked(centre):  # a film on a screen must not take a fight's turn
-            spots.append(Spot(centre, float(body)))
+        spots.append(Spot(centre, float(body)))
         free &= distances > APART * body
         free[liveliest] = False
     return spots

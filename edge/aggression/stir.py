@@ -1,7 +1,7 @@
 """The cheap first test: where the picture has kept changing, once light and camera shake are allowed for."""
 
 from collections import deque
-from typing import Deque, List, NamedTuple, Optional
+from typing import Callable, Deque, List, NamedTuple, Optional, Tuple
 
 import cv2
 import numpy as np
@@ -15,6 +15,8 @@ NOISE_LEVELS = 6  # of 255
 QUIET_SHARE = 0.04  # where less of the picture has changed, the camera has not moved
 STIRRED_SHARE, FEWEST_STIRRED = 0.4, 12  # of the steps, and of the thumbnail's pixels
 STILL = np.eye(2, 3, dtype=np.float32)
+
+Mask = Callable[[Tuple[int, int]], np.ndarray]  # from a picture's width and height to its pixels to ignore
 
 
 class Moment(NamedTuple):
@@ -54,12 +56,18 @@ class Stir:
         moments.append(Moment(glimpse.time_s, grey, camera, changed))
         self._thumbnail = now
 
-    def heat(self) -> Optional[np.ndarray]:
+    @property
+    def is_long_enough(self) -> bool:
+        moments = self._moments
+        return len(moments) >= 3 and moments[-1].time_s - moments[0].time_s >= SHORTEST_SPAN_S
+
+    def heat(self, mask: Optional[Mask]) -> Optional[np.ndarray]:
         """For each pixel of the thumbnail, the share of the steps in which it changed; None if calm."""
-        moments = self.moments
-        if len(moments) < 3 or moments[-1].time_s - moments[0].time_s < SHORTEST_SPAN_S:
+        if not self.is_long_enough:
             return None
-        heat = np.array([moment.changed for moment in moments[1:]], np.float32).mean(axis=0)
+        heat = np.array([moment.changed for moment in self.moments[1:]], np.float32).mean(axis=0)
+        if mask:  # a film on a screen must cost nothing, and take no fight's turn
+            heat[mask(heat.shape[::-1])] = 0
         return heat if np.count_nonzero(heat >= STIRRED_SHARE) >= FEWEST_STIRRED else None
 
 

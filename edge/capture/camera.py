@@ -67,11 +67,11 @@ class LiveCamera:
             self._reader.stop(grace_s)
         self._reader, self._asked_at_s, self.fault = None, None, None
 
-    def reopen(self) -> None:
+    def reopen(self, with_argus: bool) -> None:
         """For a frozen picture. A file would only show the same again."""
         if isinstance(self._orders[0], Stream):
             self.close()
-            if self._argus:
+            if self._argus and with_argus:
                 self._argus.restart()
 
     def _new_reader(self) -> Child:

@@ -6,6 +6,7 @@ ever stale, and those that nobody wants are never converted or copied.
 
 import itertools
 import time
+from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Callable, Iterator, NamedTuple, Tuple
@@ -45,6 +46,7 @@ class Ended:
 def serve_frames(pipe: Connection, source: Source, camera: Camera, with_glimpses: bool) -> None:
     pipe.poll(None)  # a video starts to play only once somebody watches
     dropped, glimpses = 0, Glimpses()
+    sender = ThreadPoolExecutor(1)  # a reply may lie uncollected for a while, and the glimpses must go on
     try:
         for get_pixels in _arrivals(source, camera):
             captured_s = time.monotonic()
@@ -55,12 +57,12 @@ def serve_frames(pipe: Connection, source: Source, camera: Camera, with_glimpses
                 glimpses.add(pixels, captured_s)
             if is_asked_for:
                 pipe.recv()
-                pipe.send(FrameFollows(pixels.shape, captured_s, dropped, glimpses.take()))
-                pipe.send_bytes(pixels.reshape(-1).data)
+                sender.submit(pipe.send, FrameFollows(pixels.shape, captured_s, dropped, glimpses.take()))
+                sender.submit(pipe.send_bytes, pixels.reshape(-1).data)
             dropped = 0 if is_asked_for else dropped + 1
-        pipe.send(Ended())
+        sender.submit(pipe.send, Ended())
     except BadPicture as error:
-        pipe.send(Failed(str(error)))
+        sender.submit(pipe.send, Failed(str(error)))
     while True:  # to leave first, with a request unread, would reset the pipe and lose the last message
         pipe.recv()
 

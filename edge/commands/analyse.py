@@ -23,7 +23,7 @@ from edge.models.manifest import load_models
 from edge.observer import load_actions
 from edge.pipeline import Networks
 from edge.read_ahead import read_ahead
-from edge.reports import NEED_VIDEO, REPORTS, Analyst, Line
+from edge.reports import FIXED_FPS, NEED_VIDEO, REPORTS, Analyst, Line
 from edge.room.zones import Zones
 from edge.schema import read_toml
 
@@ -53,7 +53,7 @@ def main(arguments: argparse.Namespace) -> int:
             for done, (file, opened) in enumerate(zip(files, read_ahead(map(_open, files)))):
                 report = arguments.report or ("people" if is_image(file) else "counts")
                 try:
-                    _report_on(file, opened, report, analyst, settings.fps, progress)
+                    _report_on(file, opened, report, analyst, FIXED_FPS.get(report, settings.fps), progress)
                 except BadPicture as error:
                     _complain(f"error: {file}: {error}", progress)
                     failed = True

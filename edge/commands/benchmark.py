@@ -5,7 +5,7 @@ import resource
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Dict
+from typing import Dict, List
 
 from rich import print
 from rich.box import SIMPLE_HEAD
@@ -19,8 +19,9 @@ from edge.benchmark.crowd import crowd
 from edge.benchmark.peer import peer_model
 from edge.benchmark.reuse import Agreement, agreement_without_reuse
 from edge.capture.frame import Frame
+from edge.capture.videos import Video
 from edge.commands.arguments.options import analysis_settings
-from edge.errors import BadPicture, UserError, one_line
+from edge.errors import naming, one_line
 from edge.inference.choice import open_backend
 from edge.machine import is_jetson
 from edge.models.manifest import load_models
@@ -34,7 +35,7 @@ RATIOS = {"times the peer's speed": measure.END_TO_END, "the same with both": me
 
 def main(arguments: argparse.Namespace) -> int:
     settings, state_dir = analysis_settings(arguments)
-    models = load_models(settings.models)
+    models, titles = load_models(settings.models), _titles(arguments.videos)
     cfg = arguments.peer_cfg or fetch(STOCK["yolov4"][0], state_dir / "downloads")
     with open_backend(settings, state_dir) as backend, tempfile.TemporaryDirectory() as folder:
         networks = Networks(backend, models, settings.classifier)
@@ -50,17 +51,24 @@ def main(arguments: argparse.Namespace) -> int:
         peer = measure.Peer(backend, yolov4)
         timings = {f"fresh {n}": measure.fresh_frames(box, peer, n, arguments.rounds) for n in CLASS_SIZES}
         agreements = {}
-        for video in arguments.videos:
-            try:
-                timings[video.name] = measure.steady_state(box, peer, video, settings.fps)
+        for video, title in titles.items():
+            with naming(video):
+                timings[title] = measure.steady_state(box, peer, video, settings.fps)
                 if arguments.check_reuse:
-                    agreements[video.name] = agreement_without_reuse(networks, video, settings.fps)
-            except BadPicture as error:
-                raise UserError(f"{video}: {error}") from error
+                    agreements[title] = agreement_without_reuse(networks, video, settings.fps)
     print(_table(timings))
     for name, agreement in agreements.items():
         print(Text(f"{name}: {_in_words(agreement)}"))
     return 0
+
+
+def _titles(videos: List[Path]) -> Dict[Path, str]:
+    """It opens each, so that a mistyped name is told before minutes of timing."""
+    for video in videos:
+        with naming(video):
+            Video(video)
+    names_differ = len({video.name for video in videos}) == len(videos)
+    return {video: video.name if names_differ else str(video) for video in videos}
 
 
 def _table(timings: Dict[str, measure.Timing]) -> Table:

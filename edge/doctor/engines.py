@@ -5,7 +5,7 @@ from pathlib import Path
 
 from edge.capture.frame import Frame
 from edge.capture.images import read_image
-from edge.config import Analysis
+from edge.config import Config
 from edge.demo.scene import SCENE
 from edge.doctor.daemon import daemons_status
 from edge.doctor.findings import REINSTALL, Box, Findings, fault, ok, warning
@@ -13,7 +13,7 @@ from edge.errors import UserError
 from edge.inference.choice import open_backend
 from edge.inference.trt.cache import UnusableEngine
 from edge.models.manifest import load_models
-from edge.observer import load_actions
+from edge.observer import actions_if_published
 from edge.pipeline import Networks, Pipeline
 from edge.publishing.status import State
 
@@ -30,9 +30,7 @@ def check_engines(box: Box) -> Findings:
     try:
         if status is None:
             with tempfile.TemporaryDirectory() as scratch:  # so as to make no storage folder
-                yield ok(
-                    "engines", _try_out(box.config.analysis, storage if storage.is_dir() else Path(scratch))
-                )
+                yield ok("engines", _try_out(box.config, storage if storage.is_dir() else Path(scratch)))
         elif status.get("state", State.STARTING.value) == State.STARTING.value:
             yield warning("engines", "the daemon may still be building them", "try again in a while")
         else:  # a TX2 has no memory for a second copy
@@ -46,10 +44,11 @@ def check_engines(box: Box) -> Findings:
         yield fault("engines", str(error), next(mends, f"correct [analysis] in the config, or {REINSTALL}"))
 
 
-def _try_out(settings: Analysis, storage: Path) -> str:
+def _try_out(config: Config, storage: Path) -> str:
+    settings = config.analysis
     models = load_models(settings.models)
     with open_backend(settings, storage, may_build=False) as backend:
-        load_actions(backend, settings)
+        actions_if_published(backend, config)
         pipeline = Pipeline(Networks(backend, models, settings.classifier))
         people = pipeline.analyse(Frame(read_image(SCENE), 0.0)).people
         return f"{backend.description} finds {len(people)} people in the built-in scene"

@@ -62,6 +62,8 @@ class DetectorOutputs:
 
 @dataclass(frozen=True)
 class DetectorModel:
+    BATCHES = (1, 1)
+
     file: Path
     input: Input
     outputs: DetectorOutputs
@@ -81,6 +83,8 @@ class PoseOutputs:
 
 @dataclass(frozen=True)
 class PoseModel:
+    BATCHES = (32, 64)  # the usual and the largest that its engine takes
+
     file: Path
     input: Input
     outputs: PoseOutputs

@@ -86,9 +86,13 @@ class Zones:
         counts = plan.counts(anchors(sighting.people, size_wh))
         return Sighting(sighting.people[counts], list(compress(sighting.behaviours, counts)))
 
-    def masks(self, x: float, y: float) -> bool:
-        zones = self._plan.latest().zones
-        return any(zone.holds(np.array([[x, y]]))[0] for zone in zones if zone.kind is Kind.MASK)
+    def masked(self, size_wh: Tuple[int, int]) -> np.ndarray:
+        """For each pixel of a picture of this size, whether it lies in a mask."""
+        pixels = np.zeros(size_wh[::-1], np.uint8)
+        for zone in self._plan.latest().zones:
+            if zone.kind is Kind.MASK:
+                cv2.fillPoly(pixels, [(np.array(zone.corners) * size_wh).astype(np.int32)], (1,))
+        return pixels > 0
 
 
 def anchors(people: People, size_wh: Tuple[int, int]) -> np.ndarray:

@@ -11,8 +11,8 @@ FIRST_THAW_S, LONGEST_THAW_S = 30.0, 3600.0
 
 
 class Eye:
-    def __init__(self, camera: LiveCamera) -> None:
-        self.camera = camera
+    def __init__(self, camera: LiveCamera, is_counting: bool = True) -> None:
+        self.camera, self._is_counting = camera, is_counting
         self.fault: Optional[Status]
         self._good_s, self._patience_s = 0.0, FIRST_THAW_S
         self._start_afresh(None)
@@ -37,7 +37,7 @@ class Eye:
         if not is_frozen:
             self._good_s, self._patience_s = time_s, FIRST_THAW_S
         elif time_s - self._good_s >= self._patience_s:
-            self.camera.reopen()
+            self.camera.reopen(with_argus=self._is_counting)  # its restart stops every CSI camera
             self._good_s, self._patience_s = time_s, min(2 * self._patience_s, LONGEST_THAW_S)
 
     def _start_afresh(self, fault: Optional[Status]) -> None:

@@ -54,8 +54,8 @@ def film(script, seconds, width=480, fps=10, every=2, effect=lambda picture, num
 
 
 class ToldWatch(AggressionWatch):
-    def __init__(self, script, model=JERK_ALONE, is_masked=None):
-        super().__init__(None, model, is_masked)
+    def __init__(self, script, model=JERK_ALONE, mask=None):
+        super().__init__(None, model, mask)
         self.script, self.searches = script, 0
 
     def search(self, frame, heat):

@@ -84,12 +84,21 @@ def test_fighters_whom_the_tracker_has_not_counted_are_found():
     assert any(watch.look(frame, People.nobody()) for frame in film(brawling, 2))
 
 
+def half(left):
+    return lambda size_wh: (np.indices(size_wh[::-1])[1] < size_wh[0] / 2) == left
+
+
+def test_a_film_on_a_masked_screen_costs_no_search():
+    watch = ToldWatch(standing, mask=half(left=False))
+    assert events_seen(film(brawling, 2), watch) == [] and watch.searches == 0
+
+
 @pytest.mark.parametrize("masked_left", [True, False])
 def test_a_masked_brawl_is_ignored_and_hides_no_other(masked_left):
     def script(time_s):
         return [*brawling(time_s), *np.subtract(brawling(time_s), 0.5)]
 
-    watch = ToldWatch(script, is_masked=lambda x, y: (x < 0.5) == masked_left)
+    watch = ToldWatch(script, mask=half(left=masked_left))
     (event,) = events_seen(film(script, 1.3), watch)
     assert (event["x"] > 0.5) == masked_left
 

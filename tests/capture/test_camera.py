@@ -95,6 +95,16 @@ def test_motion_is_glimpsed_ten_times_a_second_however_slow_the_reader(clock_vid
     )
 
 
+def test_glimpses_go_on_while_a_frame_lies_uncollected(tmp_path):
+    video = write_video(tmp_path / "large.avi", [np.zeros((720, 1280, 3), np.uint8)] * 10, fps=10)
+    with closing(LiveCamera(video, Camera(loop=True), with_glimpses=True)) as camera:
+        next_frame(camera)
+        wait_until(lambda: camera.newest(0) is None)  # asked for, and far too large for the pipe
+        time.sleep(1.5)
+        stale, fresh = next_frame(camera), next_frame(camera)
+    assert any(stale.time_s + 0.3 < glimpse.time_s < fresh.time_s - 0.3 for glimpse in fresh.glimpses)
+
+
 def test_a_video_gives_each_glimpse_once_with_its_own_picture(clock_video):
     glimpses = [one for frame in Video(clock_video).frames(2, with_glimpses=True) for one in frame.glimpses]
     assert [int(one.time_s * 10 + 1e-6) for one in glimpses] == list(range(26))

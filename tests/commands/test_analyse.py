@@ -104,3 +104,10 @@ def test_a_report_of_one_line_for_each_video_refuses_an_image(tmp_path, scene, r
     (line,) = run.lines
     assert line["source"] == str(video) and (line[field] == [] or line[field] in ACTIONS)
     assert run.code == 1 and "needs a video" in run.stderr
+
+
+def test_events_take_no_notice_of_a_low_rate_and_name_a_video_too_slow_to_judge(scene, tmp_path):
+    for name, fps in (("slow.avi", 1), ("usual.avi", 10)):
+        write_video(tmp_path / name, [scene[::4, ::4]] * 12, fps=fps)
+    run = Finished("analyse", tmp_path, "--report", "events", "--fps", 1)
+    assert "slow.avi: was not judged" in run.stderr and "usual.avi" not in run.stderr

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from edge.aggression.incidents import LULL_S, Suspicion
+from edge.aggression.watch import Lead
 from edge.capture.camera import LiveCamera
 from edge.capture.frame import Frame
 from edge.clock import Clock
@@ -34,7 +35,7 @@ class Scene:
     def __init__(self, folder, monkeypatch, scene, other_sources=(), config=CONFIG):
         self.stack, self.events, self.is_fighting, self.looks = ExitStack(), [], False, []
         self._frame, self.ahead_s, clock = Frame(scene, 0), 0, Clock(ClockSettings())
-        self._clock, steady_s, self.search_s = clock, clock.steady_s, 0
+        self._clock, steady_s, self.search_s, self.searches = clock, clock.steady_s, 0, 0
         monkeypatch.setattr(clock, "steady_s", lambda: steady_s() + self.ahead_s)
         eyes = [
             self.stack.enter_context(closing(Eye(LiveCamera(source, Camera())))) for source in other_sources
@@ -42,14 +43,20 @@ class Scene:
         events = Events("b00t", clock.offset_s, self.events.append)
         self.alerts = Alerts(config, self._watching, Zones(folder), eyes, events, clock)
 
-    def _watching(self, is_masked):
-        self._is_masked = is_masked
+    def _watching(self, mask):
+        self._is_masked = bool(mask) and mask((8, 8))[4, 2]
         return self
 
-    def look(self, _frame, people):
-        self.ahead_s += self.search_s * (people is None)
+    def glance(self, frame, people):
         self.looks.append("other" if people is None else "counting")
-        return Suspicion(0.25, 0.5, 0.9) if self.is_fighting and not self._is_masked(0.25, 0.5) else None
+        return Lead(frame, None, 1.0)
+
+    def needs_a_search(self, _lead):
+        return True
+
+    def follow(self, _lead):
+        self.ahead_s, self.searches = self.ahead_s + self.search_s, self.searches + 1
+        return Suspicion(0.25, 0.5, 0.9) if self.is_fighting and not self._is_masked else None
 
     def turn(self, posture="looking"):
         sighting = Sighting(people_at((0, 0, 99, 99)), [posture])
@@ -98,9 +105,9 @@ def test_another_camera_alerts_while_the_counting_one_is_dead(room):
 def test_busy_cameras_take_turns_so_that_no_second_goes_uncounted(room):
     played = room(SCENE, SCENE, SCENE)
     wait_until(lambda: played.turn() or played.looks[-4:] == ["counting", "other", "other", "other"])
-    played.search_s, played.looks = 0.5, []
-    wait_until(lambda: played.turn() or played.looks.count("other") >= 6)
-    assert played.looks.count("counting") >= 4
+    played.search_s, played.searches, played.looks = 0.5, 0, []
+    wait_until(lambda: played.turn() or played.looks.count("other") >= 9)
+    assert played.searches == played.looks.count("counting")
 
 
 def test_a_fight_on_a_masked_screen_is_none(room, tmp_path):

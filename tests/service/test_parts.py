@@ -114,16 +114,20 @@ def test_a_child_that_hangs_does_not_outlive_a_killed_parent():
     wait_until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
 
 
-def test_a_frozen_camera_is_opened_again_ever_less_often_and_stays_blind(scene):
+@pytest.mark.parametrize("is_counting", [True, False])
+def test_a_frozen_camera_is_opened_again_ever_less_often_and_stays_blind(scene, is_counting):
     frames, reopened, states = (Frame(scene[::8, ::8], second) for second in range(300)), [], []
     camera = SimpleNamespace(
-        is_a_still=False, newest=lambda _: next(frames), reopen=lambda: reopened.append(len(states))
+        is_a_still=False,
+        newest=lambda _: next(frames),
+        reopen=lambda with_argus: reopened.append((len(states), with_argus)),
     )
-    eye = Eye(camera)
+    eye = Eye(camera, is_counting)
     while len(states) < 300:
         eye.look(0)
         states.append(eye.fault and eye.fault.state)
-    assert reopened == [39, 99, 219] and set(states[10:]) == {State.BLIND}
+    assert reopened == [(second, is_counting) for second in (39, 99, 219)]
+    assert set(states[10:]) == {State.BLIND}
 
 
 def test_a_crash_is_told_from_a_stop_without_its_words():

@@ -134,7 +134,8 @@ class Builder:
     def build_serialized_network(self, network, config):
         if _fault() == "out-of-memory":
             os.kill(os.getpid(), signal.SIGKILL)
-        if _fault() == "no-tactic":
+        lacks_cudnn = not config._sources & 1 << TacticSource.CUDNN
+        if _fault() == "no-tactic" or (_fault() == "needs-cudnn" and lacks_cudnn):
             self._logger.log(ILogger.ERROR, "Could not find any implementation for node")
             return None
         return memoryview(pickle.dumps((__version__, network._onnx, config._profile._range, config._fp16)))

@@ -19,7 +19,7 @@ from edge.config import Precision
 from edge.errors import UserError, one_line
 from edge.files import write_atomically
 from edge.inference.trt.logger import LOGGER
-from edge.models.manifest import OnnxModel, PoseModel, output_names
+from edge.models.manifest import OnnxModel, output_names
 from edge.watchdog import report_progress
 
 log = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ class BuildOptions(NamedTuple):
 
     @classmethod
     def for_model(cls, model: OnnxModel, precision: Precision) -> "BuildOptions":
-        usual, largest = (32, 64) if isinstance(model, PoseModel) else (1, 1)
+        usual, largest = model.BATCHES
         return cls(
             precision,
             usual,
@@ -96,11 +96,20 @@ def _build(model: OnnxModel, options: BuildOptions, timing_cache: Path) -> bytes
 
     config = _configure(builder, model.input.name, options)
     timings = _load_timings(config, timing_cache)
-    plan = builder.build_serialized_network(network, config)
-    if plan is None:
-        raise UserError(f"{model.file}: TensorRT cannot build it: {LOGGER.take_errors()}")
-    write_atomically(timing_cache, bytes(timings.serialize()))
-    return bytes(plan)
+    usual_tactics = config.get_tactic_sources()
+    for tactics in (usual_tactics & ~_unwanted_tactics(), usual_tactics):  # some layers may need a library
+        config.set_tactic_sources(tactics)
+        plan = builder.build_serialized_network(network, config)
+        if plan is not None:
+            write_atomically(timing_cache, bytes(timings.serialize()))
+            return bytes(plan)
+        errors = LOGGER.take_errors()
+    raise UserError(f"{model.file}: TensorRT cannot build it: {errors}")
+
+
+def _unwanted_tactics() -> int:
+    known = [getattr(trt.TacticSource, name) for name in UNWANTED_TACTICS if hasattr(trt.TacticSource, name)]
+    return sum(1 << int(source) for source in known)
 
 
 def _configure(builder: Any, input_name: str, options: BuildOptions) -> Any:
@@ -111,11 +120,6 @@ def _configure(builder: Any, input_name: str, options: BuildOptions) -> Any:
         config.set_memory_pool_limit(trt.MemoryPoolType.WORKSPACE, WORKSPACE_BYTES)
     else:
         config.max_workspace_size = WORKSPACE_BYTES
-
-    unwanted = [
-        getattr(trt.TacticSource, name) for name in UNWANTED_TACTICS if hasattr(trt.TacticSource, name)
-    ]
-    config.set_tactic_sources(config.get_tactic_sources() & ~sum(1 << int(source) for source in unwanted))
 
     profile = builder.create_optimization_profile()
     batches = 1, options.usual_batch, options.largest_batch

@@ -163,6 +163,13 @@ def test_systemd_hears_from_one_who_waits_to_build_and_one_who_builds(act_as, tm
         assert systemd.recv(99) == b"WATCHDOG=1"
 
 
+def test_a_layer_that_needs_cudnn_gets_it(act_as, open_tensorrt, tmp_path, monkeypatch):
+    act_as("8.2.1")
+    monkeypatch.setenv("STAND_IN_FAULT", "needs-cudnn")
+    load(open_tensorrt, mirror_model(tmp_path))
+    assert list(tmp_path.glob("engines/*.engine"))
+
+
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
