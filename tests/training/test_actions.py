@@ -10,11 +10,12 @@ from edge.actions.report import action_in
 from edge.capture.videos import Video
 from edge.errors import UserError
 from edge.training.actions import c3d, scoring, tasks
-from edge.training.actions.clips import Clip, read_clips
+from edge.training.actions.clips import read_clips
 from edge.training.actions.command import main
 from edge.training.actions.fitting import Stills, fit_head, labels_of
 from edge.training.actions.network import Describer, ObjectTrunk
 from edge.training.actions.stills import read_stills
+from edge.training.labels.clip_sets import Clip
 from edge.training.networks.pose import Pose
 from tests.support import write_video
 from tests.training.builders import write_image
@@ -22,31 +23,12 @@ from tests.training.builders import write_image
 CLIPS = [Clip(f"{action}{n}.mp4", action, f"{action}{n // 2}") for action in ACTIONS for n in range(6)]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "file,label,group\na.mp4,writing,7\n",
-        "\ufeffGroup;File;Label;Note\r\n7;a.mp4;Writing ;x\r\n;;;\r\n",
-        '"file"\t"label"\t"group"\n\n"a.mp4"\t"writing"\t"7"',
-    ],
-)
-def test_a_listing_is_read_as_people_save_it(tmp_path, text):
-    (tmp_path / "clips.csv").write_bytes(text.encode())
+def test_a_label_must_be_an_action_in_any_case(tmp_path):
+    (tmp_path / "a.mp4").touch()
+    (tmp_path / "clips.csv").write_text("file,label,group\na.mp4,Writing,7")
     assert read_clips(tmp_path) == [Clip(tmp_path / "a.mp4", "writing", "7")]
-
-
-@pytest.mark.parametrize(
-    "text, complaint",
-    [
-        ("file,label\na.mp4,writing", "must name the columns"),
-        ("file,label,group\na.mp4,writing", "line 2: has no group"),
-        ("file,label,group\na.mp4,reading,7", "line 2: 'reading' is none of the actions"),
-        ("file,label,group\n", "holds no clips"),
-    ],
-)
-def test_a_wrong_listing_is_refused(tmp_path, text, complaint):
-    (tmp_path / "clips.csv").write_text(text)
-    with pytest.raises(UserError, match=complaint):
+    (tmp_path / "clips.csv").write_text("file,label,group\na.mp4,reading,7")
+    with pytest.raises(UserError, match=r"a\.mp4: its label 'reading' is none of the actions"):
         read_clips(tmp_path)
 
 
@@ -110,6 +92,7 @@ def test_a_fitted_folder_runs_on_the_box_and_knows_its_clips(tmp_path, monkeypat
 
 def test_fitting_spares_a_folder_of_other_models(tmp_path, caplog):
     (tmp_path / "clips.csv").write_text("file,label,group\na.mp4,writing,7")
+    (tmp_path / "a.mp4").touch()
     (tmp_path / "manifest.toml").write_text("format = 1")
     assert main(["fit", str(tmp_path), "--out", str(tmp_path)]) == 1
     assert "holds other models" in caplog.text

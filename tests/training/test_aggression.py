@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -5,12 +7,16 @@ import pytest
 from edge.aggression.model import load_model
 from edge.aggression.watch import AggressionWatch
 from edge.errors import UserError
-from edge.training.aggression import staging
-from edge.training.aggression.clips import folds_of, read_clips
+from edge.models.manifest import load_models
+from edge.training.aggression import stage, staging
+from edge.training.aggression.clips import Example, folds_of, read_examples
 from edge.training.aggression.command import main
 from edge.training.aggression.confusion import Confusion, interval
 from edge.training.aggression.fitting import fit_model, worst_logit
+from edge.training.aggression.labels import FightLabels
+from edge.training.aggression.recording import Player
 from edge.training.aggression.thresholds import CHANGES, alerts_of, fit_thresholds
+from edge.training.labels.clip_sets import Clip
 from tests.aggression.puppets import boxes_at, brawling, picture_of, walking
 from tests.support import people_at, write_video
 
@@ -42,41 +48,63 @@ def test_the_published_detector_prints_its_thresholds_and_rates(hall, capsys):
     assert all(word in printed for word in ("body sizes/s", "fight", "calm", "TPR", "FNR", "balanced"))
 
 
-def test_a_set_without_fights_is_refused(hall, caplog):
-    assert main(["validate", str(hall), "--fight", "brawl"]) != 0
-    assert "the labels are Fight, walk" in caplog.text
-
-
 @pytest.mark.parametrize(
-    "text",
-    ["file,label,group\na.mp4,fight,g\n", "\ufeffLabel; File; Group\r\nFIGHT; a.mp4 ;g\r\n;;\r\n\r\n"],
-)
-def test_a_table_as_people_save_it(tmp_path, text):
-    (tmp_path / "a.mp4").touch()
-    (tmp_path / "clips.csv").write_bytes(text.encode())
-    (clip,) = read_clips(tmp_path)
-    assert (clip.path.name, clip.group, clip.is_fight) == ("a.mp4", "g", True)
-
-
-@pytest.mark.parametrize(
-    "content, cause",
+    ("options", "cause"),
     [
-        (b"", "columns file and label"),
-        (b"file,label\n", "holds no clips"),
-        (b"file,label\ngone.mp4,fight\n", "row 2 names 'gone.mp4'"),
-        (b"file,label\na.mp4\n", "row 2 lacks"),
-        ("file,label\n".encode("utf-16"), "UTF-8"),
+        (["--fight", "brawl"], "--fight brawl: matches no clip; the labels are Fight, walk"),
+        (["--calm", "fight"], "needs both fights and calm clips"),
+        (["--calm", "walk", "--fight", "Walk"], "both --fight and --calm"),
     ],
 )
-def test_a_bad_table_names_its_fault(tmp_path, content, cause):
-    (tmp_path / "clips.csv").write_bytes(content)
-    with pytest.raises(UserError, match=cause):
-        read_clips(tmp_path)
+def test_labels_that_cannot_be_meant_are_refused(hall, caplog, options, cause):
+    assert main(["validate", str(hall), *options]) == 1
+    assert cause in caplog.text
 
 
-def test_a_group_is_never_split(hall):
-    clips = read_clips(hall)
-    assert len(set(zip([clip.group for clip in clips], folds_of(clips, 5), strict=True))) == 2
+def test_fight_adds_to_the_usual_labels_and_the_reading_is_printed(hall, capsys):
+    main(["validate", str(hall), "--fight", "walk"])
+    assert capsys.readouterr().out == "hall: fights: Fight (2), walk (2); calm: none\n"
+
+
+@pytest.mark.parametrize(
+    "label", ["fighting", "Fights", "fight.", "figth", "yard_fight", "kicking", "Violence"]
+)
+def test_a_label_that_may_be_a_fight_needs_the_users_word(label):
+    clip = Clip("a.mp4", label, "g")
+    with pytest.raises(UserError, match="say which it is"):
+        FightLabels().is_fight(clip)
+    assert FightLabels(fights=[label]).is_fight(clip) and not FightLabels(calm=[label]).is_fight(clip)
+
+
+@pytest.mark.parametrize(
+    "label",
+    ["noFight", "no_fight", "non-fight", "not fighting", "NonViolence", "lunch", "night", *stage.KINDS],
+)
+def test_a_plainly_calm_label_needs_none(label):
+    assert not FightLabels().is_fight(Clip("a.mp4", label, "g"))
+
+
+def test_fights_one_folder_too_deep_are_refused(hall):
+    with pytest.raises(UserError, match="'Fight' is only its group"):
+        read_examples([hall.parent], FightLabels())
+
+
+def test_each_sets_groups_are_dealt_in_turn_and_never_split():
+    clips = [Example("a.mp4", "walk", group, name, False) for name, group in ("bx", "ay", "az", "bw", "by")]
+    assert [np.flatnonzero(held).tolist() for held in folds_of(clips, 3)] == [[0, 1, 4], [2], [3]]
+
+
+def test_the_cache_is_not_shared_between_thresholds(hall, tmp_path):
+    clip, models = read_examples([hall], FightLabels())[0], load_models()
+    stricter = replace(models, detector=replace(models.detector, threshold=0.9))
+    first, again, other = (Player(None, each, tmp_path).file_for(clip) for each in (models, models, stricter))
+    assert first == again != other
+
+
+@pytest.mark.parametrize(("clips", "kind"), [([[], []], "fight"), ([[{"jerk": 1.0}], []], "calm")])
+def test_clips_without_motion_are_refused(clips, kind):
+    with pytest.raises(UserError, match=f"no {kind} clip"):
+        fit_model(clips, np.array([True, False]), np.full(2, 0.5))
 
 
 def test_the_rates():
@@ -112,8 +140,15 @@ def test_staged_clips_are_a_calm_set(tmp_path, kind):
     assert (
         main(["stage", kind, str(tmp_path / "room.png"), "--count", "1", "--out", str(tmp_path / "s")]) == 0
     )
-    (clip,) = read_clips(tmp_path / "s")
-    assert (clip.label, clip.is_fight, len(list(clip.frames()))) == (kind, False, 20)
+    (clip,) = read_examples([tmp_path / "s"], FightLabels())
+    assert (clip.action, clip.is_fight, len(list(clip.frames()))) == (kind, False, 20)
+
+
+def test_a_slow_video_is_staged_at_its_own_speed(tmp_path):
+    write_video(tmp_path / "slow.avi", [np.zeros((48, 64, 3), np.uint8)] * 100, 2)
+    stage.stage("lights", [tmp_path / "slow.avi"], 4, tmp_path / "s", None)
+    clips = read_examples([tmp_path / "s"], FightLabels())
+    assert [len(list(clip.frames())) for clip in clips] == [20] * 4
 
 
 def test_staged_hands_go_up_and_come_down():

@@ -1,24 +1,20 @@
 """Cross-validation by group, and its figures."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from edge.actions.names import ACTIONS, PHONE
-from edge.training.actions.clips import Clip
 from edge.training.actions.fitting import labels_of
+from edge.training.evaluation.groups import deal_folds, resampled_interval
+from edge.training.labels.clip_sets import Clip
 
-RESAMPLES = 2000
 Figure = Callable[[np.ndarray, np.ndarray], float]  # of the labels and the guesses
 
 
-def folds(clips: Sequence[Clip], count: int) -> Iterator[np.ndarray]:
-    """Masks of the clips to hold out. The groups are dealt out like cards, one action after another."""
-    action_of = {clip.group: clip.action for clip in clips}
-    groups = sorted(action_of, key=lambda group: (action_of[group], group))
-    fold_of = {group: place % count for place, group in enumerate(groups)}
-    dealt = np.array([fold_of[clip.group] for clip in clips])
-    return (dealt == fold for fold in np.unique(dealt))
+def folds(clips: Sequence[Clip], count: int) -> list[np.ndarray]:
+    """Masks of the clips to hold out, with each action spread over them."""
+    return deal_folds([clip.group for clip in clips], {clip.group: clip.action for clip in clips}, count)
 
 
 def accuracy(labels: np.ndarray, guesses: np.ndarray) -> float:
@@ -32,13 +28,10 @@ def phone_balanced_accuracy(labels: np.ndarray, guesses: np.ndarray) -> float:
 
 def with_interval(figure: Figure, clips: Sequence[Clip], guesses: np.ndarray) -> str:
     """The 95% interval comes from resampling whole groups."""
-    labels, groups = labels_of(clips), np.array([clip.group for clip in clips])
+    labels, groups = labels_of(clips), [clip.group for clip in clips]
     if np.isnan(value := figure(labels, guesses)):
         return "not measured"
-    members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
-    draws = np.random.default_rng(0).integers(len(members), size=(RESAMPLES, len(members)))
-    samples = (np.concatenate([members[group] for group in draw]) for draw in draws)
-    low, high = np.nanpercentile([figure(labels[rows], guesses[rows]) for rows in samples], [2.5, 97.5])
+    low, high = resampled_interval(lambda rows: figure(labels[rows], guesses[rows]), groups)
     return f"{value:.2f} ({low:.2f}-{high:.2f})"
 
 

@@ -20,12 +20,13 @@ from edge.models.manifest import MANIFEST, load_models
 from edge.perception.detector import Detector
 from edge.schema import as_table
 from edge.training.actions import c3d, scoring
-from edge.training.actions.clips import Clip, read_footage
+from edge.training.actions.clips import read_footage
 from edge.training.actions.fitting import Stills, fit_head, labels_of
 from edge.training.actions.network import BLOCKS, CONTEXT, SIDE, export, pretrained
 from edge.training.actions.stills import Still
 from edge.training.actions.views import random_view, reframed, shrunk
 from edge.training.export import input_of, renew_known_answer
+from edge.training.labels.clip_sets import Clip
 
 INPUT = input_of(SIDE, SIDE)
 NETWORK = "actions.onnx"

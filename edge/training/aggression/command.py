@@ -15,11 +15,12 @@ from edge.capture.folders import files_in
 from edge.config import Classifier
 from edge.errors import UserError
 from edge.inference.onnx_runtime import OnnxRuntimeBackend
-from edge.models.manifest import MANIFEST, Models, load_models
+from edge.models.manifest import Models, load_models
 from edge.pipeline import Networks
 from edge.training.aggression import stage
-from edge.training.aggression.clips import FIGHTS, Clip, folds_of, read_clips, weights_of
+from edge.training.aggression.clips import Example, describe_labels, folds_of, read_examples, weights_of
 from edge.training.aggression.confusion import describe
+from edge.training.aggression.labels import FIGHTS, FightLabels
 from edge.training.aggression.recording import Player
 from edge.training.aggression.thresholds import CHANGES, alerts_of, fit_thresholds
 from edge.training.commands.options import execute, positive
@@ -36,7 +37,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         add("--models", type=Path, metavar="DIR", help="a model folder (default: the shipped one)")
         if perform is not _stage:
             add("sets", nargs="+", type=Path, help="folders, each with a clips.csv or a folder per class")
-            add("--fight", action="append", metavar="LABEL", help=f"default: {', '.join(FIGHTS)}")
+            for option, meaning in ("--fight", f"a fight, besides {', '.join(FIGHTS)}"), ("--calm", "calm"):
+                add(option, action="append", default=[], metavar="LABEL", help=f"a label that is {meaning}")
             add("--cache", type=Path, metavar="DIR", help="keep the boxes and skeletons here for next time")
         return add
 
@@ -102,11 +104,13 @@ def _stage(options: argparse.Namespace) -> None:
         stage.stage(options.kind, sources, options.count, options.out, networks)
 
 
-def _clips(options: argparse.Namespace) -> list[Clip]:
-    return [clip for folder in options.sets for clip in read_clips(folder, options.fight or FIGHTS)]
+def _clips(options: argparse.Namespace) -> list[Example]:
+    clips = read_examples(options.sets, FightLabels(options.fight, options.calm))
+    print(describe_labels(clips), flush=True)
+    return clips
 
 
-def _fitter(player: Player, clips: Sequence[Clip]) -> Callable[[np.ndarray], Model]:
+def _fitter(player: Player, clips: Sequence[Example]) -> Callable[[np.ndarray], Model]:
     from edge.training.aggression.fitting import fit_model  # needs SciPy
 
     with_fights = {clip.set for clip in clips if clip.is_fight}
@@ -114,24 +118,23 @@ def _fitter(player: Player, clips: Sequence[Clip]) -> Callable[[np.ndarray], Mod
     return lambda used: fit_model(_chosen(rows, used), _fights(clips)[used], weights_of(_chosen(clips, used)))
 
 
-def _held_out(clips: Sequence[Clip], count: int) -> list[np.ndarray]:
+def _held_out(clips: Sequence[Example], count: int) -> list[np.ndarray]:
     _require_both_classes(clips)
-    folds = folds_of(clips, count)
-    masks = [folds == fold for fold in np.unique(folds)]
+    masks = folds_of(clips, count)
     if any(len(set(_fights(clips)[~held])) < 2 for held in masks):
         raise UserError("cross-validation needs two folds, and fights and calm clips in more than one group")
     return masks
 
 
-def _require_both_classes(clips: Sequence[Clip]) -> None:
+def _require_both_classes(clips: Sequence[Example]) -> None:
     if len(set(_fights(clips))) < 2:
-        labels = ", ".join(sorted({clip.label for clip in clips}))
+        labels = ", ".join(sorted({clip.action for clip in clips}))
         raise UserError(
             f"needs both fights and calm clips; the labels are {labels}: name a fight's with --fight"
         )
 
 
-def _print_results(clips: Sequence[Clip], alerts: np.ndarray) -> None:
+def _print_results(clips: Sequence[Example], alerts: np.ndarray) -> None:
     for name in dict.fromkeys(clip.set for clip in clips):
         rows = np.array([clip.set == name for clip in clips])
         print(
@@ -143,9 +146,7 @@ def _print_results(clips: Sequence[Clip], alerts: np.ndarray) -> None:
 
 @contextmanager
 def _networks(options: argparse.Namespace) -> Iterator[tuple[Networks, Models]]:
-    folder = options.models
-    holds_ours_alone = folder and (folder / FILE).exists() and not (folder / MANIFEST).exists()
-    models = load_models(None if holds_ours_alone else folder)
+    models = load_models(options.models)
     with OnnxRuntimeBackend() as backend:
         yield Networks(backend, models, Classifier.SKELETON), models
 
@@ -156,7 +157,7 @@ def _player(options: argparse.Namespace) -> Iterator[Player]:
         yield Player(networks, models, options.cache or Path(scratch))
 
 
-def _fights(clips: Sequence[Clip]) -> np.ndarray:
+def _fights(clips: Sequence[Example]) -> np.ndarray:
     return np.array([clip.is_fight for clip in clips])
 
 
@@ -164,5 +165,5 @@ def _chosen(items: Sequence, mask: np.ndarray) -> list:
     return list(compress(items, mask))
 
 
-def _progress(clips: Sequence[Clip]) -> Iterator[Clip]:
+def _progress(clips: Sequence[Example]) -> Iterator[Example]:
     return iter(tqdm(clips, unit="clip", delay=2, disable=None, leave=False))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-RESAMPLES = 2000
+from edge.training.evaluation.groups import resampled_interval
 
 
 class Confusion(NamedTuple):
@@ -42,14 +42,8 @@ class Confusion(NamedTuple):
 
 
 def interval(fights: np.ndarray, alerts: np.ndarray, groups: Sequence[str]) -> tuple[float, float]:
-    """95% for the balanced accuracy. Whole groups are resampled, since the clips of one scene fare alike."""
-    members = [np.equal(groups, group) for group in sorted(set(groups))]
-    cells = np.array([Confusion.of(fights[rows], alerts[rows]) for rows in members])
-    draws = np.random.default_rng(0).integers(len(cells), size=(RESAMPLES, len(cells)))
-    low, high = np.nanpercentile(
-        [Confusion(*sums).balanced_accuracy for sums in cells[draws].sum(1)], [2.5, 97.5]
-    )
-    return float(low), float(high)
+    """95% for the balanced accuracy."""
+    return resampled_interval(lambda rows: Confusion.of(fights[rows], alerts[rows]).balanced_accuracy, groups)
 
 
 def describe(fights: np.ndarray, alerts: np.ndarray, groups: Sequence[str]) -> str:

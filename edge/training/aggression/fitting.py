@@ -7,6 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from edge.aggression.model import Model
+from edge.errors import UserError
 
 UNITS, MEMBERS = 8, 6  # of each small network; the model is their mean
 DECAY = 0.005
@@ -19,6 +20,11 @@ Rows = Sequence[dict[str, float]]  # one clip's
 
 def fit_model(clips: Sequence[Rows], fights: np.ndarray, weights: np.ndarray) -> Model:
     moving = np.array([bool(rows) for rows in clips])
+    for kind, chosen in ("fight", fights), ("calm", ~fights):
+        if not moving[chosen].any():
+            raise UserError(
+                f"no {kind} clip to learn from shows people who move and are large enough to judge"
+            )
     names = list(next(rows for rows in clips if rows)[0])
     table = np.vstack([table_of(rows, names) for rows in clips])
     mean, spread = table.mean(axis=0), table.std(axis=0) + 0.02

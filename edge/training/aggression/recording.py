@@ -4,6 +4,7 @@ import hashlib
 import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from edge.files import sha256_of, write_atomically
 from edge.models.manifest import Models
 from edge.people import People
 from edge.pipeline import Networks
-from edge.training.aggression.clips import Clip
+from edge.training.aggression.clips import Example
 
 Searches = dict[float, People]  # by the frame's time
 UNFITTED = Model([], np.zeros((0, 1)), np.zeros(1), np.zeros(1), 0.0)
@@ -27,9 +28,15 @@ UNFITTED = Model([], np.zeros((0, 1)), np.zeros(1), np.zeros(1), 0.0)
 class Player:
     def __init__(self, networks: Networks, models: Models, cache: Path) -> None:
         self._networks, self._cache = networks, cache
-        self._models_key = sha256_of(models.detector.file) + sha256_of(models.pose.file)
+        # Their weights and settings decide what is found, and where they lie does not.
+        self._models_key = repr(
+            [
+                replace(model, file=Path(), sha256=sha256_of(model.file))
+                for model in (models.detector, models.pose)
+            ]
+        )
 
-    def features(self, clip: Clip, is_seated: bool = False) -> list[dict[str, float]]:
+    def features(self, clip: Example, is_seated: bool = False) -> list[dict[str, float]]:
         """Of every spot at every turn. Where people stay seated, one search serves for longer."""
         rows = []
         people, searched_s = People.nobody(), -np.inf
@@ -42,12 +49,12 @@ class Player:
                     rows += [features for _, features in watch.evidence(frame, heat, people)]
         return rows
 
-    def events(self, clip: Clip, model: Model) -> list[dict]:
+    def events(self, clip: Example, model: Model) -> list[dict]:
         """What `analyse --report events` would list."""
         with self._searches(clip) as searches:
             return events_seen(clip.frames(), _RememberingWatch(self._networks, model, searches))
 
-    def readings(self, clip: Clip, changes: Sequence[int]) -> dict[int, np.ndarray]:
+    def readings(self, clip: Example, changes: Sequence[int]) -> dict[int, np.ndarray]:
         """The published detector's, (glimpses, 2) for each change, given the people of the nearest search."""
         meters, rows = [SaliencyMeter(change) for change in changes], []
         with self._searches(clip) as searches:
@@ -62,11 +69,11 @@ class Player:
                 rows += [meter.read(glimpse, salient, people, frame.size_wh[0]) for meter in meters]
         return dict(zip(changes, np.reshape(rows, (-1, len(changes), 2)).swapaxes(0, 1), strict=True))
 
-    def file_for(self, clip: Clip) -> Path:
+    def file_for(self, clip: Example) -> Path:
         return self._cache / hashlib.sha256((self._models_key + sha256_of(clip.path)).encode()).hexdigest()
 
     @contextmanager
-    def _searches(self, clip: Clip) -> Iterator[Searches]:
+    def _searches(self, clip: Example) -> Iterator[Searches]:
         file = self.file_for(clip)
         searches = pickle.loads(file.read_bytes()) if file.exists() else {}
         known = len(searches)

@@ -1,7 +1,8 @@
 """Writes staged calm clips to a folder, from any images and videos."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, repeat
 from pathlib import Path
 
 import cv2
@@ -11,6 +12,7 @@ from edge.capture.frame import Frame
 from edge.capture.images import is_image, read_image
 from edge.capture.videos import Video
 from edge.errors import UserError
+from edge.pace import slot_of
 from edge.pipeline import Networks, Pipeline
 from edge.training.aggression import staging
 from edge.training.aggression.staging import FPS
@@ -46,7 +48,17 @@ def _excerpt(path: Path, random: np.random.Generator) -> list[np.ndarray]:
             return [_shrunk(read_image(path))] * LENGTH
         video = Video(path)
         start = int(random.integers(max(int(video.duration_s * FPS) - LENGTH, 1)))
-        return [_shrunk(frame.pixels) for frame in islice(video.frames(FPS), start, start + LENGTH)]
+        # The duration is an estimate, so the video may end before the excerpt would.
+        return [_shrunk(pixels) for pixels in deque(islice(_steady(video), start + LENGTH), LENGTH)]
+
+
+def _steady(video: Video) -> Iterator[np.ndarray]:
+    """FPS pictures a second. A slower video's frames are repeated, so that nobody is sped up."""
+    last_slot = -1
+    for frame in video.frames(FPS):
+        slot = slot_of(frame.time_s, 1 / FPS)
+        yield from repeat(frame.pixels, slot - last_slot)
+        last_slot = slot
 
 
 def _shrunk(pixels: np.ndarray) -> np.ndarray:

@@ -27,7 +27,7 @@ class ClassMeanings:
 
     def __init__(self, rules: Sequence[str] = ()) -> None:
         self._meanings: dict[str, tuple[str, ...]] = {
-            _plain(name): (meaning,) for meaning, names in _SYNONYMS.items() for name in (meaning, *names)
+            plain(name): (meaning,) for meaning, names in _SYNONYMS.items() for name in (meaning, *names)
         }
         for rule in rules:
             name, _, text = rule.rpartition("=")
@@ -37,19 +37,19 @@ class ClassMeanings:
                     f"--class {rule}: write NAME=MEANING, where MEANING is one of {', '.join(_SYNONYMS)}, "
                     "or several behaviours joined by +"
                 )
-            self._meanings[_plain(name)] = meaning
+            self._meanings[plain(name)] = meaning
 
     def of(self, name: str, where: object) -> tuple[str, ...]:
-        if _plain(name) not in self._meanings:
+        if plain(name) not in self._meanings:
             raise UserError(
                 f"{where}: the class {name!r} is not known; say what it means, as in --class '{name}=bowing'"
             )
-        return self._meanings[_plain(name)]
+        return self._meanings[plain(name)]
 
 
 def postures_in(meaning: Sequence[str]) -> tuple[str, ...]:
     return tuple(name for name in POSTURES if name in meaning)
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
