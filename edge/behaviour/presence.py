@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from edge.behaviour.names import POSTURES
 from edge.people import People
 
 LIKELY = 0.25  # the least probability of a person who is counted
@@ -17,7 +18,10 @@ def believed(found: People) -> People:
     """
     presence = found.postures.sum(axis=1)
     presence[presence == 0] = 1  # a network with no image head has no opinion
-    if not ((1 - presence) * (1 - found.scores) < BEYOND_DOUBT).any():
+    is_certain = (1 - presence) * (1 - found.scores) < BEYOND_DOUBT
+    if not is_certain.any():
         return People.nobody()
     people = People(found.boxes, found.scores, found.joints, found.postures / presence[:, np.newaxis])
-    return people[presence >= LIKELY]
+    # A bag or a coat looks like a head on a desk, and would raise the warning by staying there.
+    is_resting = found.postures.argmax(axis=1) == POSTURES.index("boring")
+    return people[(presence >= LIKELY) & (is_certain | ~is_resting)]

@@ -26,6 +26,13 @@ def test_doubtful_boxes_count_only_beside_somebody_certain(presences, seats):
     assert people.postures.sum(axis=1) == pytest.approx(1)
 
 
+def test_a_doubtful_heap_on_a_desk_is_no_sleeper():
+    found = room(1, 1, 1)
+    found.postures[:] = [np.equal(POSTURES, name) for name in ("boring", "boring", "bowing")]
+    found.postures[1:] *= 0.7
+    assert (believed(found).boxes[:, 0] // 100).tolist() == [0, 2]
+
+
 def test_a_sure_detector_vouches_for_a_lone_person_whom_the_pose_network_half_doubts():
     found = room(0.8)
     found.scores[:] = 0.9
