@@ -61,6 +61,7 @@ def test_a_teacher_a_pupil_and_a_classifier_build_one_model_folder(room, tmp_pat
     assert call(train, "pose", room, "--teacher", teacher, "--out", ours, *BRIEFLY) == 0
     again = ["--start", ours, "--out", ours, "--crops", 1]
     assert call(train, "presence", room, *again, *BRIEFLY) == 0
+    assert call(train, "rare", room, "--out", ours, *BRIEFLY) == 0
     assert call(train, "skeleton", room, "--models", ours, "--out", ours, *BRIEFLY) == 0
     models = load_models(ours)
     assert {models.pose.file.parent, models.skeleton.file.parent} == {ours}
@@ -85,7 +86,7 @@ def trained(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("task", ["adapt", "presence", "pose", "detector"])
+@pytest.mark.parametrize("task", ["adapt", "presence", "rare", "pose", "detector"])
 def test_training_starts_from_the_model_that_it_will_replace(task, room, trained, monkeypatch):
     load_start = Mock(side_effect=KeyboardInterrupt)
     monkeypatch.setattr(tasks, "load_start", load_start)

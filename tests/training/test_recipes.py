@@ -12,11 +12,12 @@ from edge.skeleton.features import skeleton_features
 from edge.skeleton.joints import from_coco
 from edge.training.loop import Run
 from edge.training.networks.detector import Detector
-from edge.training.networks.pose import Pose, presence_logits
+from edge.training.networks.pose import Pose, decode_joints, presence_logits
 from edge.training.networks.weights import load_start
 from edge.training.recipes.adapt import teach_presence
 from edge.training.recipes.detector import train_detector
 from edge.training.recipes.distil import distil
+from edge.training.recipes.rare import teach_rare_postures
 from edge.training.recipes.skeleton import export_classifier, train_classifier
 from edge.training.samples.canvas import warp
 from edge.training.samples.crops import SIZE, Crops, crop_matrix
@@ -59,6 +60,17 @@ def test_the_head_learns_that_a_portrait_on_the_wall_is_nobody_and_keeps_its_beh
     assert (presence_logits(before) > 0).tolist() == [True, True]
     assert (presence_logits(after) > 0).tolist() == [True, False]
     assert after[0].argmax() == before[0].argmax()
+
+
+def test_a_rare_posture_is_learnt_and_the_joints_stay_put(scene, tmp_path):
+    box = np.array(SEATS[0], float)
+    crop = as_input(torch.from_numpy(warp(scene, crop_matrix(box), SIZE)[None]))
+    pose = load_start(Pose(), None)
+    before = pose(crop)
+    pictures = [picture_of([person(box, "boring")], pixels=scene)]
+    after = teach_rare_postures(pose, pictures, Run(tmp_path, steps=15, batch=3, rate=1e-4))(crop)
+    assert [POSTURES[each.behaviours.argmax()] == "boring" for each in (before, after)] == [False, True]
+    assert (decode_joints(after.heatmaps) - decode_joints(before.heatmaps))[0, :7, :2].abs().max() < 3
 
 
 def test_fine_tuning_teaches_the_shipped_detector_a_new_kind_of_person(tmp_path):

@@ -6,13 +6,14 @@ import torch
 
 from edge.behaviour.names import POSTURES
 from edge.inference import windows
-from edge.training.labels.records import NOSE, SHOULDERS
+from edge.training.labels.records import SHOULDERS
 from edge.training.networks.pose import CONTEXT
 from edge.training.samples.arms import Arms, place_arm
 from edge.training.samples.canvas import colour_at, warp
 from edge.training.samples.clothes import redress
 from edge.training.samples.crops import PRESENT, SIZE, Crops, crop_matrix
 from edge.training.samples.crowds import PERSON, seat_crowd
+from edge.training.samples.desks import with_head_moved, with_legs_hidden
 from edge.training.samples.light import as_input
 from edge.training.samples.pool import Pool
 from edge.training.samples.props import Props
@@ -42,9 +43,27 @@ def test_joints_follow_the_pixels_and_swap_sides_in_a_mirror():
     assert badged == {0, 1}
 
 
-def test_pasting_makes_raised_hands_from_a_set_that_has_none():
+def test_pasting_makes_the_postures_that_a_set_lacks():
     crops, random = Crops([figure(("looking",)), picture_of([], "empty")]), Random(0)
-    assert {POSTURES[crops(random)[2].argmax()] for _ in range(30)} == {"asking", "looking"}
+    made = {POSTURES[crops(random)[2].argmax()] for _ in range(60)}
+    assert made == {"asking", "looking", "boring", "standing"}
+
+
+def test_a_staged_sleepers_head_lies_lower_than_any_that_is_only_tilted():
+    picture, random = figure(), Random(0)
+    props, arms, tops = Props([]), Arms([picture]), {("boring",): [], ("looking", "bowing"): []}
+    for _ in range(30):
+        _, person = with_head_moved(picture, picture.people[0], props, arms, random)
+        tops[person.behaviours].append(person.box[1])
+    assert max(tops["looking", "bowing"]) < min(tops["boring",])
+
+
+def test_a_staged_desk_hides_the_hips_only_of_somebody_seated():
+    picture, random, heights = figure(), Random(0), {("standing",): [], ("looking", "bowing"): []}
+    for _ in range(30):
+        staged, person = with_legs_hidden(picture, picture.people[0], Props([]), random)
+        heights[person.behaviours].append((staged.pixels[:, 80] == SHIRT).all(axis=1).sum())
+    assert 0 < max(heights["looking", "bowing"]) < min(heights["standing",])
 
 
 @pytest.mark.parametrize("raised", [True, False])
@@ -53,7 +72,7 @@ def test_only_a_raised_arm_reaches_the_face(raised):
     (person,), arms = picture.people, Arms([picture])
     for _ in range(20):
         arm, pixels = place_arm(person, raised, random), picture.pixels.copy()
-        arms.paint(pixels, arm, person.joints[NOSE, :2], np.eye(3), random)
+        arms.paint(pixels, arm, np.array(SKIN), np.eye(3), random)
         assert (arm.fingertips[1] < 60) == raised
         if arm.wrist[1] > 20:
             assert colour_at(pixels, (2 * arm.wrist + arm.fingertips) / 3, 0) == pytest.approx(SKIN, abs=60)

@@ -24,6 +24,7 @@ from edge.training.recipes.adapt import adapt_head, teach_presence
 from edge.training.recipes.detector import train_detector
 from edge.training.recipes.distil import PUPILS_SHARES, distil
 from edge.training.recipes.pose import train_on_labels
+from edge.training.recipes.rare import teach_rare_postures
 from edge.training.recipes.skeleton import export_classifier, find_skeletons, train_classifier
 from edge.training.samples.crops import Crops
 from edge.training.samples.finds import add_finds
@@ -88,6 +89,12 @@ def _presence(options: Namespace, pictures: Sequence[Picture]) -> None:
     export_pose(pose, options.out, knows_presence=True)
 
 
+def _rare(options: Namespace, pictures: Sequence[Picture]) -> None:
+    pose = load_start(Pose(), start_for("pose", options.start, options.out))
+    _add_finds(options, pictures)
+    export_pose(teach_rare_postures(pose, pictures, _run(options)), options.out, knows_presence=True)
+
+
 def _skeleton(options: Namespace, pictures: Sequence[Picture]) -> None:
     models = (
         load_models(options.models) if options.models else models_of(start_for("pose", None, options.out))
@@ -119,6 +126,7 @@ _TASKS = {
     "teacher": _teacher,
     "adapt": _adapt,
     "presence": _presence,
+    "rare": _rare,
     "skeleton": _skeleton,
     "label": _label,
 }

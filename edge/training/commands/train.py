@@ -43,6 +43,10 @@ def _parser() -> argparse.ArgumentParser:
     _add_start(presence)
     _add_schedule(presence, steps=1500, batch=96, rate=5e-4)
 
+    rare = task("rare", "teach the pose network resting heads and standing behind desks, on a CPU")
+    _add_start(rare)
+    _add_schedule(rare, steps=1100, batch=64, rate=1e-4)
+
     for command in (adapt, presence):
         command.add_argument(
             "--crops", type=positive(int), default=8000, help="to learn from (default: %(default)s)"
@@ -62,7 +66,7 @@ def _parser() -> argparse.ArgumentParser:
     teacher.add_argument("--start", default="facebook/dinov2-large", help="a DINOv2's hub name or folder")
     _add_schedule(teacher, steps=2000, batch=96, rate=5e-4)
 
-    for command in (presence, pose, teacher):
+    for command in (presence, rare, pose, teacher):
         command.add_argument(
             "--detector", type=Path, metavar="DIR", help="whose boxes to learn from (default: the shipped)"
         )

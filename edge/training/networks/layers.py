@@ -62,9 +62,12 @@ class Backbone(nn.Module):
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Features at strides 4, 8 and 16."""
-        stride4 = self.layer1(functional.max_pool2d(self.stem(pixels), 3, 2, 1))
-        stride8 = self.layer2(stride4)
+        stride4, stride8 = self.early(pixels)
         return stride4, stride8, self.layer3(stride8)
+
+    def early(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        stride4 = self.layer1(functional.max_pool2d(self.stem(pixels), 3, 2, 1))
+        return stride4, self.layer2(stride4)
 
 
 def doubled(x: Tensor) -> Tensor:

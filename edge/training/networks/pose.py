@@ -43,13 +43,16 @@ class Pose(nn.Module):
 
     def forward(self, crops: Tensor) -> PoseOutput:
         stride4, stride8, stride16 = self.backbone(crops)
-        summary = self.context(stride16)
-        parts = self.to16(torch.cat([doubled(summary)[:, :, :GRID, :GRID], stride16], 1))
+        summary, parts = self.summary_and_parts(stride16)
         fine = self.to8(torch.cat([doubled(parts), stride8], 1))
         fine = self.to4(torch.cat([doubled(fine), stride4], 1))
         return PoseOutput(
             self.joints(fine), self.behaviour(summary).reshape(-1, len(POSTURES)), parts, summary
         )
+
+    def summary_and_parts(self, stride16: Tensor) -> tuple[Tensor, Tensor]:
+        summary = self.context(stride16)
+        return summary, self.to16(torch.cat([doubled(summary)[:, :, :GRID, :GRID], stride16], 1))
 
     def favour(self, amounts: Mapping[str, float]) -> None:
         """Adds to behaviours' logits, which trades their precision for recall."""

@@ -88,11 +88,11 @@ class Arms:
     def __len__(self) -> int:
         return len(self._sprites)
 
-    def paint(self, crop: np.ndarray, arm: Arm, nose: np.ndarray, matrix: np.ndarray, random: Random) -> None:
+    def paint(self, crop: np.ndarray, arm: Arm, skin: np.ndarray, matrix: np.ndarray, random: Random) -> None:
         """Paints the arm in its new owner's colours. `matrix` maps their picture to the crop."""
-        nose, shoulder, elbow, wrist = moved(np.array([nose, arm.shoulder, arm.elbow, arm.wrist]), matrix)
+        shoulder, elbow, wrist = moved(np.array([arm.shoulder, arm.elbow, arm.wrist]), matrix)
         radius = math.dist(elbow, wrist) / 10
-        skin, cloth = colour_at(crop, nose, radius), colour_at(crop, shoulder + np.array([0, radius]), radius)
+        cloth = colour_at(crop, shoulder + np.array([0, radius]), radius)
         sprite = self._sprites.draw(random)
         if elbow[1] < shoulder[1] + 2 * radius:  # lifted off the desk, so it needs an upper arm too
             sleeve = _recoloured(sprite, cloth, cloth)

@@ -23,6 +23,7 @@ from edge.training.networks.pose import CONTEXT, CROP
 from edge.training.samples import canvas
 from edge.training.samples.arms import Arm, Arms, can_take_arm, place_arm
 from edge.training.samples.clothes import redress
+from edge.training.samples.desks import with_head_moved, with_legs_hidden
 from edge.training.samples.pool import Pool, draw_kind
 from edge.training.samples.props import Props, upper_body_box
 from edge.training.samples.rules import implied_behaviours
@@ -40,6 +41,8 @@ SHARES = {
     "bowing or boring": 5,
     "several": 12,
     "new arm": 15,
+    "new head": 5,
+    "new desk": 3,
     "anyone": 5,
     "nobody": 11,
     "stranger": 0,  # only a teacher can say anything of these
@@ -72,6 +75,10 @@ class Crops:
             members[_kind(person)].append(entry)
             if self._arms and can_take_arm(person) and not _may_have_a_hand_up(person):
                 members["new arm"].append(entry)
+                if person.outline:
+                    members["new head"].append(entry)
+            if pasting and person.outline and _stands_with_hands_down(person):
+                members["new desk"].append(entry)
             if person.has_true_joints:
                 self._labelled_joints[picture.room] |= person.joints[:, 2] > 0
         for picture in pictures:
@@ -91,6 +98,10 @@ class Crops:
         """
         kind = draw_kind(self._shares, self._pools, random)
         picture, person = self._pools[kind].draw(random)
+        if kind == "new head":
+            picture, person = with_head_moved(picture, person, self._props, self._arms, random)
+        elif kind == "new desk":
+            picture, person = with_legs_hidden(picture, person, self._props, random)
         arm = place_arm(person, random.random() < 0.55, random) if kind == "new arm" else None
         box = _jittered(person.box, 0.03, random) if kind in _FINDS else _framing(person, arm, random)
         behaviours = ("asking",) if arm and arm.raised else _behaviours(person, box)
@@ -103,7 +114,8 @@ class Crops:
         if self._pasting and person.outline:
             crop = self._transplant(crop, person, matrix, random)
         if arm:
-            self._arms.paint(crop, arm, person.joints[NOSE, :2], matrix, random)
+            skin = canvas.colour_at(crop, canvas.moved(person.joints[NOSE, :2], matrix), CROP / 30)
+            self._arms.paint(crop, arm, skin, matrix, random)
         if self._pasting and kind not in _FINDS:
             self._obstruct(crop, canvas.moved(box.reshape(2, 2), matrix)[:, 1].max(), random)
 
@@ -170,6 +182,10 @@ def _kind(person: Person) -> str:
 
 def _behaviours(person: Person, box: np.ndarray) -> tuple[str, ...]:
     return person.behaviours or implied_behaviours(person.joints, box)
+
+
+def _stands_with_hands_down(person: Person) -> bool:
+    return person.has_true_joints and implied_behaviours(person.joints, person.box) == ("standing",)
 
 
 def _may_have_a_hand_up(person: Person) -> bool:
