@@ -2,7 +2,7 @@
 
 import os
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Recent ONNX Runtimes report to their maker unless told not to before they are imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

@@ -5,10 +5,10 @@ import numpy as np
 from edge.behaviour.names import POSTURES
 from edge.people import People
 
-LIKELY = 0.25  # the least probability of a person who is counted
+LIKELY = 0.1  # the least probability of a person who is counted
 # Doubtful shapes are people in a class, but furniture in a room with nobody else. So there must be somebody
 # for whom the two networks' doubts, multiplied, are below this.
-BEYOND_DOUBT = 0.04
+BEYOND_DOUBT = 0.02
 
 
 def believed(found: People) -> People:

@@ -17,7 +17,7 @@ def room(*presences):
 
 @pytest.mark.parametrize(
     ("presences", "seats"),
-    [((0.99, 0.1, 0.6), [0, 2]), ((0.99,), [0]), ((0.85, 0.6), []), ((), [])],
+    [((0.99, 0.05, 0.6), [0, 2]), ((0.99,), [0]), ((0.85, 0.6), []), ((), [])],
     ids=["a bag in a class", "one student", "furniture alone", "nothing found"],
 )
 def test_doubtful_boxes_count_only_beside_somebody_certain(presences, seats):
@@ -34,7 +34,7 @@ def test_a_doubtful_heap_on_a_desk_is_no_sleeper():
 
 
 def test_a_sure_detector_vouches_for_a_lone_person_whom_the_pose_network_half_doubts():
-    found = room(0.8)
+    found = room(0.85)
     found.scores[:] = 0.9
     assert len(believed(found)) == 1
 

@@ -13,8 +13,8 @@ DRAWN_PX, SHOWN_PX = 112, 32  # edges are drawn at C3D's own size, and then shru
 EDGE_WIDTHS = (0, 1, 3, 5)  # 0 for raw frames
 STAGES, DENSE = ((64,), (128,), (256, 256), (512, 512), (512, 512)), 4096
 # Of C3D's channels. Parameters go by the square of this.
-SIZES = {"full": 1 / 16, "halved": 1 / 16 / 2**0.5}
-VIEWS = 2
+SIZES = {"full": 1 / 8, "halved": 1 / 8 / 2**0.5}
+VIEWS = 8
 
 
 def c3d(inputs: int, share: float) -> nn.Sequential:

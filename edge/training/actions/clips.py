@@ -10,13 +10,12 @@ from edge.actions.framing import subject_in, windows_on
 from edge.actions.names import ACTIONS
 from edge.actions.report import FPS, STRETCH_S
 from edge.capture.videos import Video
-from edge.errors import BadPicture, UserError
+from edge.errors import BadPicture, UserError, naming
 from edge.inference.backend import Backend
 from edge.inference.windows import cut
 from edge.models.manifest import Channels, Input
 from edge.perception.detector import Detector
 from edge.training.labels.clip_sets import Clip, read_clip_set
-from edge.training.labels.records import naming
 
 KEPT_PX = 224
 

@@ -28,9 +28,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         add("--stills", type=Path, metavar="FILE", help="COCO labels of classrooms, against false phones")
         add("--phone", action="append", default=[], metavar="CLASS", help="of the stills: has a phone")
         add("--unsure", action="append", default=[], metavar="CLASS", help="of the stills: may have one")
-    for task, folds in ((validate, 10), (compare, 2)):
+    for task, folds in ((validate, 10), (compare, 3)):
         task.add_argument("--folds", type=positive(int), default=folds, help=_DEFAULT)
-    compare.add_argument("--epochs", type=positive(int), default=10, help=_DEFAULT)
+    compare.add_argument("--epochs", type=positive(int), default=30, help=_DEFAULT)
     fit.add_argument("--out", type=Path, required=True, metavar="DIR", help="such as room-101/actions")
     return execute(parser, _perform, arguments)
 

@@ -9,7 +9,7 @@ from scipy import linalg
 
 from edge.actions.head import Head
 from edge.actions.names import ACTIONS, PHONE
-from edge.training.actions.clips import Clip
+from edge.training.labels.clip_sets import Clip
 
 PENALTY = 0.25  # for each view of a clip
 SPREAD_WEIGHT = 0.6  # of how features vary, against their means

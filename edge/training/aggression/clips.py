@@ -10,10 +10,10 @@ import numpy as np
 from edge.capture.frame import Frame
 from edge.capture.videos import Video
 from edge.config import Analysis
+from edge.errors import naming
 from edge.training.aggression.labels import FightLabels
 from edge.training.evaluation.groups import deal_folds
 from edge.training.labels.clip_sets import Clip, read_clip_set
-from edge.training.labels.records import naming
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,11 @@ import numpy as np
 from edge.capture.frame import Frame
 from edge.capture.images import is_image, read_image
 from edge.capture.videos import Video
-from edge.errors import UserError
+from edge.errors import UserError, naming
 from edge.pace import slot_of
 from edge.pipeline import Networks, Pipeline
 from edge.training.aggression import staging
 from edge.training.aggression.staging import FPS
-from edge.training.labels.records import naming
 
 KINDS = ("lights", "shake", "hands", "fidgets")
 LENGTH = 4 * FPS

@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from edge.capture.videos import Video
+from edge.errors import naming
 from edge.training.labels.classes import ANYONE, IGNORE, ClassMeanings, postures_in
 from edge.training.labels.clip_sets import label_and_group
-from edge.training.labels.records import Person, Picture, naming
+from edge.training.labels.records import Person, Picture
 
 FRAMES_PER_CLIP = 5  # more would be near copies
 

@@ -1,8 +1,8 @@
 """What every label format is read into."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -13,7 +13,7 @@ from PIL import Image
 
 from edge.capture.images import FORMATS, read_image
 from edge.capture.videos import Video
-from edge.errors import BadPicture, UserError
+from edge.errors import BadPicture, naming
 
 # COCO's joints. Pairs are (left, right).
 JOINT_COUNT = 17
@@ -94,15 +94,6 @@ def read_pixels(path: Path, frame: int | None = None) -> np.ndarray:
         if next(islice(video.advance(), frame, None), None) is None:
             raise BadPicture(f"has no frame {frame}")
         return video.pixels()
-
-
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Says which file a fault in a picture is about."""
-    try:
-        yield
-    except BadPicture as error:
-        raise UserError(f"{path}: {error}") from error
 
 
 def load_pixels(pictures: Sequence[Picture]) -> None:

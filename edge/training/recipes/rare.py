@@ -17,15 +17,16 @@ from edge.training.labels.records import HIPS, Picture
 from edge.training.loop import DEVICE, Batch, Run, batches, fit
 from edge.training.networks.layers import fold_batch_norms
 from edge.training.networks.pose import Pose
-from edge.training.recipes.losses import behaviour_loss, presence_loss
+from edge.training.recipes.losses import presence_loss
 from edge.training.samples.crops import ABSENT, PRESENT, SHARES, Crops
 from edge.training.samples.light import as_input, relit
 
-_SHARES = {**SHARES, "joints": 12, "asking": 8, "new arm": 8, "new head": 13, "new desk": 8, "nobody": 14}
-_BORING, _STANDING = POSTURES.index("boring"), POSTURES.index("standing")
-_LOYALTY, _LOYALTY_OF_JOINTS = 12, 10
+_SHARES = {**SHARES, "joints": 12, "several": 18, "new arm": 10, "new head": 15, "new desk": 9, "nobody": 14}
+_STANDING = POSTURES.index("standing")
+_RARE = [POSTURES.index("boring"), _STANDING]
+_LOYALTY, _LOYALTY_OF_JOINTS = 16, 10
 _TEMPERATURE = 2
-_NOT_RESTING = 4  # taken off the teacher's logit for boring, where that cannot be right
+_RULED_OUT = 2  # taken off the teacher's logit for a rare posture, where that cannot be right
 
 
 def teach_rare_postures(pose: Pose, pictures: Sequence[Picture], run: Run) -> Pose:
@@ -43,9 +44,9 @@ def _batch_loss(before: Pose, pose: Pose, batch: Batch) -> Tensor:
     _, stride8 = before.backbone.early(torch.cat([as_input(pixels[:third]), relit(pixels[third:])]))
     (parts, logits), (old_parts, old_logits) = (_later_layers(each, stride8) for each in (pose, before))
 
-    is_rare = (allowed.sum(1) == 1) & allowed[:, [_BORING, _STANDING]].any(1)
+    is_rare = (allowed.sum(1) == 1) & allowed[:, _RARE].any(1)
     surprise = -(logits.log_softmax(1) * allowed).sum(1)
-    old_logits[:, _BORING] -= _NOT_RESTING * (~allowed[:, _BORING] | (presence == ABSENT))
+    old_logits[:, _RARE] -= _RULED_OUT * (~allowed[:, _RARE] | (presence == ABSENT)[:, None])
     # The teacher takes whoever shows no legs for seated, so it has no say where their hips are known.
     unjudged = torch.zeros_like(allowed)
     unjudged[:, _STANDING] = allowed[:, _STANDING] & (joints[:, HIPS, 2] == PRESENT).all(1)
@@ -55,7 +56,6 @@ def _batch_loss(before: Pose, pose: Pose, batch: Batch) -> Tensor:
     moved_parts = functional.mse_loss(parts, old_parts) / old_parts.square().mean()
     return (
         torch.where(is_rare, surprise, _LOYALTY * disloyalty).mean()
-        + behaviour_loss(logits, allowed) / 2
         + presence_loss(logits, presence)
         + _LOYALTY_OF_JOINTS * moved_parts
     )
