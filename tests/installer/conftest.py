@@ -68,7 +68,8 @@ class Machine:
             "CLASSROOM_EDGE_PATIENCE_S": "12",
             "TMPDIR": str(self.folder),
         }
-        command = [str(bundle / "systemd/install"), *map(str, arguments)]
+        # Under nohup, the installer would inherit a deafness to the hang-up that one test sends.
+        command = ["env", "--default-signal=HUP", str(bundle / "systemd/install"), *map(str, arguments)]
         return subprocess.run(
             command,
             env=environment,

@@ -95,7 +95,7 @@ class PlayedEyes:
     def see(self, _frame):
         return Observation(CLASS, CLASS, None)
 
-    def look(self, _frame, _people):
+    def glance(self, _frame, _people):
         return None
 
 

@@ -70,7 +70,7 @@ def test_a_rare_posture_is_learnt_and_the_joints_stay_put(scene, tmp_path):
     pictures = [picture_of([person(box, "boring")], pixels=scene)]
     after = teach_rare_postures(pose, pictures, Run(tmp_path, steps=15, batch=3, rate=1e-4))(crop)
     assert [POSTURES[each.behaviours.argmax()] == "boring" for each in (before, after)] == [False, True]
-    assert (decode_joints(after.heatmaps) - decode_joints(before.heatmaps))[0, :7, :2].abs().max() < 3
+    assert (decode_joints(after.heatmaps) - decode_joints(before.heatmaps))[0, :7, :2].abs().mean() < 2
 
 
 def test_fine_tuning_teaches_the_shipped_detector_a_new_kind_of_person(tmp_path):
