@@ -21,7 +21,9 @@ class _ToStderr(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         with suppress(OSError):  # the terminal has closed
-            print(self.format(record), file=sys.stderr)
+            sys.stderr.write(
+                self.format(record) + "\n"
+            )  # in one piece, since child processes write there too
 
 
 def main(argv: Optional[List[str]] = None) -> int:

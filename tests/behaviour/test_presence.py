@@ -28,7 +28,7 @@ def test_doubtful_boxes_count_only_beside_somebody_certain(presences, seats):
 
 def test_a_doubtful_heap_on_a_desk_is_no_sleeper():
     found = room(1, 1, 1)
-    found.postures[:] = [np.equal(POSTURES, name) for name in ("boring", "boring", "bowing")]
+    found.postures[:] = [np.array(POSTURES) == name for name in ("boring", "boring", "bowing")]
     found.postures[1:] *= 0.7
     assert (believed(found).boxes[:, 0] // 100).tolist() == [0, 2]
 

@@ -3,10 +3,10 @@
 import calendar
 import random
 import time
-from itertools import takewhile
 from pathlib import Path
 
 from edge.demo.scene import SCENE, SEATS
+from edge.preview.viewfinder import ask_status
 from edge.spool.spool import FILE_NAME
 from tests.box import has_no_gap, stopped
 from tests.support import fill, wait_until
@@ -55,11 +55,11 @@ def test_counts_flow_on_a_full_disk_with_a_corrupt_spool(boxes, mosquitto, small
     boxes.state, listener = small_disk, mosquitto.listen()
     mosquitto.stop()
     daemon = boxes.start(SCENE)
-    log = b"".join(takewhile(lambda line: line != b"Status: running\n", daemon.stderr)).decode()
+    wait_until(lambda: (ask_status(small_disk) or {}).get("state") == "running", 60)
     time.sleep(2)
     mosquitto.start()
     wait_until(lambda: len(listener.counts()) > 3 and has_no_gap(listener.counts()), 60)
-    stopped(daemon)
+    log = stopped(daemon)
     assert "set aside" in log and "held in memory" in log and listener.counts()[0]["people"] == len(SEATS)
     assert (small_disk / "spool.damaged-1.sqlite").read_bytes().startswith(b"rubbish")
 
