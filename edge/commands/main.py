@@ -21,9 +21,7 @@ class _ToStderr(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         with suppress(OSError):  # the terminal has closed
-            sys.stderr.write(
-                self.format(record) + "\n"
-            )  # in one piece, since child processes write there too
+            sys.stderr.write(self.format(record) + "\n")  # in one piece: child processes write there too
 
 
 def main(argv: Optional[List[str]] = None) -> int:

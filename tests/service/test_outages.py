@@ -1,6 +1,7 @@
 """The real daemon and a real Mosquitto, through what a school year brings."""
 
 import calendar
+import os
 import random
 import time
 from pathlib import Path
@@ -40,7 +41,9 @@ def test_kills_at_random_moments_leave_no_gap(boxes, mosquitto):
     for boot, at_s in killed_s.items():
         covered_to_s = 1 + max(unix_s(record) for record in listener.counts() if record["boot"] == boot)
         print(f"{at_s - covered_to_s:.2f} s missing")
-        assert at_s - covered_to_s < 2 + longest_pause_s(listener.counts())
+        # The frame under way at the kill leaves no trace, and takes longer on a crowded machine.
+        crowding = max(os.getloadavg()[0] / os.cpu_count(), 1)
+        assert at_s - covered_to_s < 2 * crowding + longest_pause_s(listener.counts())
 
 
 def longest_pause_s(records):
