@@ -9,7 +9,7 @@ from typing import Any, Callable, Dict, Iterable, List, NamedTuple, Optional
 import numpy as np
 
 from edge.actions.model import ActionModel
-from edge.actions.report import action_in
+from edge.actions.report import FPS, action_in
 from edge.aggression.model import Model
 from edge.aggression.report import events_seen
 from edge.aggression.watch import AggressionWatch
@@ -98,7 +98,7 @@ REPORTS = {
     "action": report_action,
 }
 NEED_VIDEO = "lesson", "events", "action"
-FIXED_FPS = {"events": 5, "action": 5}  # a box's rate is set by its speed, and a file can wait
+FIXED_FPS = {"events": 5, "action": FPS}  # a box's rate is set by its speed, and a file can wait
 
 
 def _joints(skeleton: np.ndarray) -> list:

@@ -37,11 +37,11 @@ def read_action_manifest(folder: Path) -> ActionManifest:
     return manifest
 
 
-class Describer(PoseModel):
+class ActionNetwork(PoseModel):
     """To a back end it is like a pose network, which is shown several people's crops at once."""
 
     BATCHES = (AT_ONCE, AT_ONCE)
 
 
-def for_backend(network: Part, shown_to: Input, context: float) -> Describer:
-    return Describer(network.file, shown_to, PoseOutputs(FEATURES), network.sha256, context=context)
+def for_backend(network: Part, shown_to: Input, context: float) -> ActionNetwork:
+    return ActionNetwork(network.file, shown_to, PoseOutputs(FEATURES), network.sha256, context=context)

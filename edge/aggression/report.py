@@ -1,25 +1,16 @@
 """The incidents in one video, as `analyse --report events` lists them."""
 
-from typing import Any, Dict, Iterable, List, Optional
+from typing import Any, Dict, Iterable, List
 
 from edge.aggression.incidents import Change, Incidents
-from edge.aggression.model import Model
-from edge.aggression.stir import Mask
 from edge.aggression.watch import AggressionWatch
 from edge.capture.frame import Frame
-from edge.pipeline import Networks
 
 Event = Dict[str, Any]
 
 
-def events_in(
-    frames: Iterable[Frame], networks: Networks, model: Optional[Model] = None, mask: Optional[Mask] = None
-) -> List[Event]:
-    """The frames must carry their glimpses."""
-    return events_seen(frames, AggressionWatch(networks, model, mask))
-
-
 def events_seen(frames: Iterable[Frame], watch: AggressionWatch) -> List[Event]:
+    """The frames must carry their glimpses."""
     incidents = Incidents()
     changes: List[Change] = []
     for frame in frames:

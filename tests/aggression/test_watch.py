@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from edge.aggression.model import load_model
-from edge.aggression.report import events_in, events_seen
-from edge.aggression.watch import SEARCH_EVERY_S
+from edge.aggression.report import events_seen
+from edge.aggression.watch import SEARCH_EVERY_S, AggressionWatch
 from edge.capture.frame import Frame
 from edge.capture.videos import Video
 from edge.people import People
@@ -125,4 +125,4 @@ def test_the_shipped_model_reads_every_feature_that_is_measured():
 @pytest.mark.parametrize("name, alerts", [("001.mp4", 1), ("005.mp4", 0)])
 def test_a_real_kick_is_an_event_and_pointing_is_not(networks, name, alerts):
     video = Video(shared("data/dev/ut-interaction") / name)
-    assert len(events_in(video.frames(5, with_glimpses=True), networks)) == alerts
+    assert len(events_seen(video.frames(5, with_glimpses=True), AggressionWatch(networks))) == alerts
